@@ -1,0 +1,127 @@
+//! The MCP endpoint: its routes, and the methods other than POST.
+
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    body::Body,
+    extract::{Request, State},
+    response::{IntoResponse, Response},
+    routing::any,
+};
+use futures_util::FutureExt;
+use http::{HeaderValue, Method, StatusCode, header, request::Parts};
+use tokio_util::task::TaskTracker;
+use toolyard_mcp::{Caller, Handling, Server};
+
+use crate::{
+    Settings,
+    guard::Guards,
+    listener::Occupied,
+    mirror,
+    post::Work,
+    refusal::Refusal,
+    response,
+    session::{self, Session, Sessions},
+};
+
+/// A server on HTTP. Clones share everything.
+#[derive(Clone)]
+pub struct Endpoint(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub(crate) server: Server,
+    pub(crate) settings: Settings,
+    pub(crate) guards: Guards,
+    pub(crate) sessions: Option<Arc<Sessions>>,
+    /// Calls that go on after their client has hung up.
+    pub(crate) orphans: TaskTracker,
+}
+
+impl Endpoint {
+    /// Puts `server` behind the guards that `settings` describe.
+    pub fn new(server: Server, settings: Settings) -> Self {
+        let (guards, sessions) = (Guards::new(&settings), settings.sessions.map(Sessions::new));
+        Self(Arc::new(Shared { server, settings, guards, sessions, orphans: TaskTracker::new() }))
+    }
+
+    /// A route for each of [`Settings::paths`], and nothing else.
+    pub fn router(&self) -> Router {
+        let paths = self.0.settings.paths.iter().map(|path| path.as_str().trim_end_matches('/'));
+        let paths: std::collections::BTreeSet<String> =
+            paths.flat_map(|path| [path.into(), format!("{path}/")]).collect();
+        let mount = |router: Router<Self>, path: &String| router.route(path, any(answer));
+        paths.iter().filter(|path| !path.is_empty()).fold(Router::new(), mount).with_state(self.clone())
+    }
+
+    /// Ends the open streams of changes, which would hold up a shutdown. Calls go on.
+    pub fn close(&self) {
+        self.0.server.close();
+    }
+
+    /// Waits for the calls whose clients have hung up.
+    pub async fn finished(&self) {
+        self.0.orphans.close();
+        self.0.orphans.wait().await;
+    }
+
+    async fn respond(&self, request: &Parts, body: Body) -> Result<Response, Refusal> {
+        let caller = self.0.guards.admit(request).await?;
+        match request.method {
+            Method::POST => self.post(request, body, caller).await,
+            Method::GET => {
+                let (_, session) = self.own_session(request, &caller)?;
+                Ok(self.stream(request, &session))
+            }
+            Method::DELETE => {
+                let (sessions, session) = self.own_session(request, &caller)?;
+                sessions.close(&session);
+                Ok(StatusCode::OK.into_response())
+            }
+            _ => Err(self.wrong_method()),
+        }
+    }
+
+    fn own_session(&self, request: &Parts, caller: &Caller) -> Result<(&Sessions, Arc<Session>), Refusal> {
+        let revision = mirror::revision(&request.headers)
+            .map_err(|error| Refusal::of(StatusCode::BAD_REQUEST, error))?;
+        let id = request
+            .headers
+            .get(session::HEADER)
+            .filter(|_| !revision.is_some_and(|named| named.is_stateless()));
+        let (sessions, id) = self.0.sessions.as_deref().zip(id).ok_or_else(|| self.wrong_method())?;
+        Ok((sessions, sessions.find(id, &caller.principal, request.method == Method::GET)?))
+    }
+
+    /// The stream on which a session hears of changes. It does not keep the session alive.
+    fn stream(&self, request: &Parts, session: &Session) -> Response {
+        let (outbox, frames) = tokio::sync::mpsc::channel(16);
+        let announcing = self.0.server.announce_changes(Arc::clone(&session.peer), outbox);
+        let until_replaced = futures_util::future::select(Box::pin(announcing), session.claim_stream());
+        let work = Work::new(
+            Handling::Running(until_replaced.map(|_| None).boxed()),
+            Some(frames),
+            Occupied::by(request),
+        );
+        response::events(work.into_frames())
+    }
+
+    fn wrong_method(&self) -> Refusal {
+        let (allowed, reason) = match self.0.sessions {
+            Some(_) => {
+                ("GET, POST, DELETE", "send MCP messages with POST; GET and DELETE need an Mcp-Session-Id")
+            }
+            None => ("POST", "this server is stateless; send MCP messages with POST"),
+        };
+        Refusal::new(StatusCode::METHOD_NOT_ALLOWED, reason)
+            .with(header::ALLOW, HeaderValue::from_static(allowed))
+    }
+}
+
+async fn answer(State(endpoint): State<Endpoint>, request: Request) -> Response {
+    let (request, body) = request.into_parts();
+    let refused = |refusal: Refusal| {
+        refusal.speaking(mirror::revision(&request.headers).ok().flatten()).into_response()
+    };
+    endpoint.respond(&request, body).await.unwrap_or_else(refused)
+}

@@ -1,0 +1,88 @@
+//! Who a request is from.
+
+use std::sync::Arc;
+
+use hmac::{Hmac, KeyInit, Mac};
+use http::{HeaderMap, HeaderValue, StatusCode, header};
+use secrecy::{ExposeSecret, SecretString};
+use sha2::Sha256;
+use subtle::ConstantTimeEq;
+use toolyard_mcp::{Caller, Principal};
+
+use crate::{Access, refusal::Refusal};
+
+/// The credential that a request must bring, as a bearer or in `x-mcp-token`.
+#[derive(Clone, Debug)]
+pub enum Credential {
+    /// None. Everyone is one principal.
+    None,
+    /// None, but a bearer is handed to the toolset, unchecked, for the service behind it.
+    PassOn,
+    /// This token. Everyone who has it is one principal.
+    Token(SecretString),
+}
+
+pub(super) struct Doorkeeper {
+    credential: Credential,
+    /// The caller when the credential does not tell callers apart. It is new at each launch.
+    anyone: Caller,
+    /// With a key of this launch, so that a digest says nothing about a token.
+    mac: Hmac<Sha256>,
+}
+
+impl Doorkeeper {
+    pub(super) fn new(access: &Access) -> Self {
+        let (launch, _) = uuid::Uuid::new_v4().as_u64_pair();
+        let key = uuid::Uuid::new_v4();
+        Self {
+            credential: access.credential.clone(),
+            anyone: Caller::new(Principal::new(format!("launch:{:08x}", launch >> 32)), access.mode),
+            mac: Hmac::new_from_slice(key.as_bytes()).expect("HMAC takes a key of any length"),
+        }
+    }
+
+    pub(super) async fn identify(&self, headers: &HeaderMap) -> Result<Caller, Refusal> {
+        match (&self.credential, bearer(headers)) {
+            (Credential::None, _) | (Credential::PassOn, None) => Ok(self.anyone.clone()),
+            (Credential::PassOn, Some(bearer)) => Ok(Caller {
+                account: Principal::new(format!("bearer:{:016x}", self.digest(bearer))),
+                bearer: Some(Arc::new(bearer.into())),
+                ..self.anyone.clone()
+            }),
+            (Credential::Token(token), _) if presented(headers).any(|given| is_same(given, token)) => {
+                Ok(self.anyone.clone())
+            }
+            (Credential::Token(_), _) => {
+                let refusal = Refusal::new(
+                    StatusCode::UNAUTHORIZED,
+                    "a valid token is needed, as `Authorization: Bearer`",
+                );
+                Err(refusal.with(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")))
+            }
+        }
+    }
+
+    fn digest(&self, bearer: &str) -> u64 {
+        let tag = self.mac.clone().chain_update(bearer).finalize().into_bytes();
+        tag.iter().take(8).fold(0, |digest, byte| digest << 8 | u64::from(*byte))
+    }
+}
+
+/// Compares digests, so that the time taken shows neither the secret's content nor its length.
+fn is_same(given: &str, secret: &SecretString) -> bool {
+    use sha2::Digest;
+    Sha256::digest(given).as_slice().ct_eq(Sha256::digest(secret.expose_secret()).as_slice()).into()
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = text(headers, header::AUTHORIZATION.as_str())?.split_once(' ')?;
+    Some(token.trim()).filter(|token| scheme.eq_ignore_ascii_case("bearer") && !token.is_empty())
+}
+
+fn presented(headers: &HeaderMap) -> impl Iterator<Item = &str> {
+    bearer(headers).into_iter().chain(std::iter::once_with(|| text(headers, "x-mcp-token")).flatten())
+}
+
+fn text<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
+    str::from_utf8(headers.get(name)?.as_bytes()).ok()
+}

@@ -1,0 +1,34 @@
+//! Signs of a proxy that nobody announced, or of a credential in a URL.
+
+use http::{HeaderMap, StatusCode, Uri};
+
+use crate::refusal::Refusal;
+
+const HEADERS: [&str; 6] = [
+    "forwarded",
+    "x-forwarded-for",
+    "x-forwarded-host",
+    "x-forwarded-port",
+    "x-forwarded-proto",
+    "x-real-ip",
+];
+
+pub(super) fn refuse_headers(headers: &HeaderMap) -> Result<(), Refusal> {
+    match headers.keys().find(|name| HEADERS.contains(&name.as_str())) {
+        Some(name) => {
+            let reason = format!("this access mode refuses the {name} header; have the proxy leave it out");
+            Err(Refusal::new(StatusCode::BAD_REQUEST, reason))
+        }
+        None => Ok(()),
+    }
+}
+
+pub(super) fn refuse_query(uri: &Uri) -> Result<(), Refusal> {
+    match uri.query() {
+        None | Some("") => Ok(()),
+        Some(_) => Err(Refusal::new(
+            StatusCode::BAD_REQUEST,
+            "the URL must have no query string; a token goes in a header",
+        )),
+    }
+}

@@ -1,0 +1,103 @@
+//! `tools/call`.
+
+use std::{sync::Arc, time::Instant};
+
+use rmcp::model::ErrorData;
+
+use super::{Server, contained};
+use crate::{
+    Answer, Call, CallRecord, Effect, Failure, Observer, Outcome, Reply, Request, answer::Kind,
+    catalog::Listed,
+};
+
+impl Server {
+    pub(super) async fn call_tool(self, request: Request, call: Call) -> Reply {
+        let (catalog, name) = (self.catalog(), request.target().unwrap_or_default());
+        let listed = catalog.tool(name);
+        let mut record = Recording::start(&self.0.options.observers, &call, listed);
+        let result = match (listed, request.required_target()) {
+            (Some(listed), _) => contained(self.run(listed, &request, &call)).await,
+            (None, Err(error)) => Err(Failure::protocol(error)),
+            (None, Ok(_)) => {
+                let problem =
+                    if catalog.knows(name) { "is switched off on this server" } else { "is not a tool here" };
+                let name = &name[..name.floor_char_boundary(200)];
+                Err(Failure::protocol(ErrorData::invalid_params(
+                    format!("{name} {problem}; see tools/list"),
+                    None,
+                )))
+            }
+        };
+        record.outcome = outcome(&result);
+        let revision = call.0.revision;
+        let mut answer = match result {
+            Ok(answer) => answer,
+            Err(failure) => match failure.0 {
+                Kind::Protocol(_) | Kind::InputRequired => return self.refuse(&request, &call, failure),
+                Kind::Incapable(..) if revision.is_stateless() => {
+                    return self.refuse(&request, &call, failure);
+                }
+                _ => Answer { is_error: true, ..Answer::text(format!("{name}: {}", failure.message())) },
+            },
+        };
+        answer.adapt(revision);
+        Reply::result(&request.id, self.0.stamps.complete(revision), &answer)
+    }
+
+    async fn run(&self, listed: &Listed, request: &Request, call: &Call) -> Result<Answer, Failure> {
+        let ticket = self.join_queue(call)?;
+        let tool = &listed.tool;
+        let arguments = tool.schema.check(request.arguments.as_deref(), &*tool.handler)?;
+        if self.0.options.confirm_writes && tool.effect != Effect::Read {
+            Box::pin(self.approve(&listed.name, &arguments, call)).await?;
+        }
+        let _turn = ticket.turn().await;
+        Arc::clone(&tool.handler).call(arguments, call.clone()).await
+    }
+
+    pub(super) fn join_queue<'a>(&'a self, call: &'a Call) -> Result<crate::queue::Ticket<'a>, Failure> {
+        self.0.queue.join(&call.caller().account).ok_or_else(|| {
+            Failure::protocol(ErrorData::new(
+                Reply::BUSY,
+                "too many calls are waiting; retry when some have ended",
+                None,
+            ))
+        })
+    }
+}
+
+fn outcome(result: &Result<Answer, Failure>) -> Outcome {
+    match result.as_ref().map_err(|failure| &failure.0) {
+        Ok(answer) if !answer.is_error => Outcome::Ok,
+        Ok(_) | Err(Kind::Failed(_) | Kind::NotFound) => Outcome::Error,
+        Err(Kind::Protocol(error)) if error.code == Reply::BUSY => Outcome::Busy,
+        Err(Kind::Invalid(_) | Kind::Protocol(_)) => Outcome::Invalid,
+        Err(Kind::Denied(_) | Kind::Incapable(..)) => Outcome::Denied,
+        Err(Kind::InputRequired) => Outcome::InputRequired,
+        Err(Kind::Panicked) => Outcome::Panicked,
+    }
+}
+
+/// Tells the observers on drop, so that a cancelled call is recorded too.
+struct Recording<'a> {
+    observers: &'a [Arc<dyn Observer>],
+    call: &'a Call,
+    tool: Option<&'a str>,
+    started: Instant,
+    outcome: Outcome,
+}
+
+impl<'a> Recording<'a> {
+    fn start(observers: &'a [Arc<dyn Observer>], call: &'a Call, listed: Option<&'a Listed>) -> Self {
+        let tool = listed.map(|listed| listed.name.as_str());
+        Self { observers, call, tool, started: Instant::now(), outcome: Outcome::Cancelled }
+    }
+}
+
+impl Drop for Recording<'_> {
+    fn drop(&mut self) {
+        let Self { call, tool, outcome, .. } = *self;
+        let record = CallRecord { caller: call.caller(), tool, outcome, duration: self.started.elapsed() };
+        self.observers.iter().for_each(|observer| observer.observe(&record));
+    }
+}

@@ -1,0 +1,58 @@
+//! A body's value as bytes.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use super::{InvalidValue, Reason, file::File, multipart::Multipart, style::Pairs};
+use crate::{
+    Body, BodyFormat, MediaKind,
+    operation::{Encoding, Serialization, Style},
+};
+
+impl Body {
+    /// The `Content-Type` and the bytes.
+    pub(super) fn write(&self, value: &Value) -> Result<(Cow<'_, str>, Vec<u8>), InvalidValue> {
+        let whole = |reason: Reason| reason.about("the body");
+        let fields = || value.as_object().ok_or_else(|| whole(Reason::NotObject));
+        let unstated = Encoding::default();
+        let encoding = |name: &str| self.encodings.get(name).unwrap_or(&unstated);
+        let bytes = match self.format {
+            BodyFormat::Json => value.to_string().into_bytes(),
+            BodyFormat::Text => value.as_str().ok_or_else(|| whole(Reason::NotText))?.into(),
+            BodyFormat::Binary => {
+                let file = File::read(value).map_err(whole)?;
+                return Ok((file.media_type(&self.media_type).into(), file.bytes));
+            }
+            BodyFormat::Form => {
+                let mut form = Pairs::query();
+                for (name, value) in fields()? {
+                    form.push_field(name, value, encoding(name).in_form())
+                        .map_err(|reason| reason.about(name))?;
+                }
+                form.text.into_bytes()
+            }
+            BodyFormat::Multipart => {
+                let mut parts = Multipart::new(&self.media_type);
+                for (name, value) in fields()? {
+                    parts.push_field(name, value, encoding(name)).map_err(|reason| reason.about(name))?;
+                }
+                let (media_type, bytes) = parts.finish();
+                return Ok((media_type.into(), bytes));
+            }
+        };
+        Ok((self.media_type.as_str().into(), bytes))
+    }
+}
+
+impl Encoding {
+    pub(super) fn is_json(&self) -> bool {
+        self.media_type.as_deref().is_some_and(|media_type| MediaKind::of(media_type) == MediaKind::Json)
+    }
+
+    fn in_form(&self) -> Option<Serialization> {
+        let json =
+            Serialization { style: Style::Content(MediaKind::Json), explode: false, allow_reserved: false };
+        self.serialization.or(self.is_json().then_some(json))
+    }
+}

@@ -1,0 +1,28 @@
+//! An MCP toolset for web APIs: a tool and a reference page for each operation of an OpenAPI document.
+//!
+//! ```no_run
+//! # async fn run() -> Result<(), Box<dyn std::error::Error>> {
+//! use toolyard_tools_api::{ApiToolset, Options};
+//!
+//! let toolset = ApiToolset::load(vec!["openapi.yaml".parse()?], Options::default()).await?;
+//! let server = toolyard_mcp::Server::new(toolset, toolyard_mcp::Options::default())?;
+//! # Ok(()) }
+//! ```
+
+mod answer;
+mod credentials;
+mod endpoint;
+mod inputs;
+mod load;
+mod name;
+mod options;
+mod redirect;
+mod summary;
+mod toolset;
+mod upstream;
+
+pub use credentials::{ApiOrigin, Header, Scoped};
+pub use load::Error;
+pub use options::{BaseUrl, Options};
+pub use toolset::ApiToolset;
+pub use toolyard_openapi::Source;

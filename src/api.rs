@@ -1,0 +1,184 @@
+//! `toolyard api`.
+
+use std::{
+    fmt::Display,
+    num::{NonZeroU64, NonZeroUsize},
+    path::Path,
+    str::FromStr,
+};
+
+use anyhow::{anyhow, bail, ensure};
+use secrecy::SecretString;
+use toolyard_http::Credential;
+use toolyard_tools_api::{ApiOrigin, ApiToolset, Options, Scoped, Source};
+use tracing::{info, warn};
+
+use crate::{
+    launch::{self, Stop},
+    log,
+    settings::{Flags, Http, Transport},
+};
+
+const DEFAULT_TOKEN_VARIABLE: &str = "XYD_API_TOKEN";
+const EXAMPLES: &str = "\
+Examples:
+  toolyard api ./openapi.yaml
+  toolyard api http https://api.example.com/openapi.json --stateless --port 8080
+  XYD_API_TOKEN=... toolyard api stdio ./openapi.yaml --read-only";
+
+/// Serve each operation of an OpenAPI or Swagger document as a tool
+#[derive(clap::Args)]
+#[command(override_usage = "toolyard api [http|stdio] <SOURCE> [OPTIONS]", after_help = EXAMPLES)]
+pub(crate) struct Command {
+    /// The document, as a path or URL; several are separated by commas. Put `stdio` first to serve one
+    /// client on the standard streams rather than HTTP
+    #[arg(value_name = "SOURCE", required = true)]
+    words: Vec<String>,
+
+    /// The API's base URL, in place of the document's servers; once, or once for each source
+    #[arg(long, value_name = "URL", help_heading = "API")]
+    base_url: Vec<String>,
+    /// A value for a variable in the document's server URL; repeatable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment, help_heading = "API")]
+    server_var: Vec<(String, String)>,
+    /// A header for every call; repeatable. With APIs on several origins: "ORIGIN=Name: value"
+    #[arg(long, value_name = "\"Name: value\"", help_heading = "API")]
+    header: Vec<String>,
+    /// The variable that holds the API's bearer [default over stdio: XYD_API_TOKEN]. With APIs on
+    /// several origins: ORIGIN=NAME, once for each
+    #[arg(long, value_name = "NAME", help_heading = "API")]
+    token_env: Vec<Scoped<String>>,
+    /// With APIs on several origins, one that may be sent an HTTP caller's own bearer; repeatable
+    #[arg(long, value_name = "ORIGIN", help_heading = "API")]
+    bearer_origin: Vec<ApiOrigin>,
+    /// Cap an integer `limit` input at N
+    #[arg(long, value_name = "N", help_heading = "API")]
+    limit_cap: Option<NonZeroU64>,
+    /// Cut answers after N bytes, with a marker [default: 262144, and 3 MiB for a picture]
+    #[arg(long, value_name = "N", help_heading = "API")]
+    max_bytes: Option<NonZeroUsize>,
+    /// Group inputs under pathParams, queryParams, headers, cookies and requestBody
+    #[arg(long, help_heading = "API")]
+    grouped: bool,
+    /// Offer no reference pages, and no links to them
+    #[arg(long, help_heading = "API")]
+    skip_resources: bool,
+
+    #[command(flatten)]
+    flags: Flags,
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<(), Stop> {
+        log::start("api");
+        let (transport, sources) = operands(&self.words)?;
+        let mut options = Options::default();
+        options.base_urls = parse_quietly("--base-url", &self.base_url)?;
+        options.headers = parse_quietly("--header", &self.header)?;
+        options.tokens = tokens(self.token_env, transport)?;
+        options.server_variables = self.server_var;
+        options.bearer_origins = self.bearer_origin;
+        options.limit_cap = self.limit_cap;
+        options.max_bytes = self.max_bytes.map(NonZeroUsize::get);
+        options.grouped = self.grouped;
+        options.resources = !self.skip_resources;
+        let mut settings = self.flags.settings(transport)?;
+
+        launch::block_on(settings.http.is_some(), async {
+            let has_token = !options.tokens.is_empty();
+            let toolset = ApiToolset::load(sources, options).await?;
+            toolset.warnings().iter().for_each(|warning| warn!("{warning}"));
+            toolset.origins().iter().for_each(|origin| info!("calls go to {origin}"));
+            if let Some(http) = &mut settings.http {
+                settle_credentials(http, &toolset, has_token)?;
+            }
+            launch::serve(toolset, settings, |_| ()).await
+        })
+    }
+}
+
+fn operands(words: &[String]) -> anyhow::Result<(Transport, Vec<Source>)> {
+    let (transport, words) = match words {
+        [first, rest @ ..] if first == "stdio" => (Transport::Stdio, rest),
+        [first, rest @ ..] if first == "http" => (Transport::Http, rest),
+        _ => (Transport::Http, words),
+    };
+    let list = match words {
+        [] => bail!("name the API's document: toolyard api [http|stdio] <SOURCE>"),
+        [list] => list,
+        [list, pages] if pages.contains("llms") || pages.ends_with(".txt") => {
+            warn!("llms.txt sources are not supported, so there is no documentation search tool");
+            list
+        }
+        _ => bail!("separate several sources with commas, not spaces"),
+    };
+    let sources = if Path::new(list).is_file() {
+        vec![list.as_str()]
+    } else {
+        list.split(',').map(str::trim).collect()
+    };
+    let sources: Vec<Source> =
+        sources.into_iter().filter(|source| !source.is_empty()).flat_map(str::parse).collect();
+    ensure!(!sources.is_empty(), "the source is empty; name the API's document");
+    Ok((transport, sources))
+}
+
+/// Parses values that may hold a secret, which clap would print in its message.
+fn parse_quietly<T: FromStr<Err: Display>>(flag: &str, values: &[String]) -> anyhow::Result<Vec<T>> {
+    values.iter().map(|value| value.parse().map_err(|reason| anyhow!("{flag}: {reason}"))).collect()
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(name, value)| (name.into(), value.into()))
+        .ok_or("it must have the form NAME=VALUE")
+}
+
+/// Over HTTP a token is taken only from a variable that was named, since all callers would share it.
+fn tokens(
+    mut variables: Vec<Scoped<String>>,
+    transport: Transport,
+) -> anyhow::Result<Vec<Scoped<SecretString>>> {
+    if variables.is_empty() && transport == Transport::Stdio {
+        variables.push(Scoped { origin: None, value: DEFAULT_TOKEN_VARIABLE.into() });
+    }
+    let mut tokens = Vec::new();
+    for Scoped { origin, value: name } in variables {
+        match std::env::var(&name).as_deref().map(str::trim) {
+            Ok(token) if !token.is_empty() => {
+                info!("the API bearer comes from ${name}");
+                tokens.push(Scoped { origin, value: token.into() });
+            }
+            _ if transport == Transport::Stdio => warn!("${name} is not set, so calls carry no bearer"),
+            _ => bail!("--token-env: ${name} is not set"),
+        }
+    }
+    Ok(tokens)
+}
+
+/// Decides whether callers' bearers go upstream, and refuses to lend the operator's to strangers.
+fn settle_credentials(http: &mut Http, toolset: &ApiToolset, has_token: bool) -> anyhow::Result<()> {
+    let credential = &mut http.endpoint.access.credential;
+    if !matches!(credential, Credential::None) {
+        return Ok(());
+    }
+    let lent = has_token.then(|| "the token from --token-env".into());
+    if let Some(lent) =
+        lent.or_else(|| toolset.credential_header().map(|name| format!("the {name} given with --header")))
+    {
+        ensure!(
+            http.bind.ip().is_loopback(),
+            "anyone who can reach {} could use {lent}; listen on loopback, or have each caller bring its own bearer",
+            http.bind
+        );
+    }
+    if toolset.passes_bearer() {
+        info!("each caller's own bearer is sent on to the API");
+        *credential = Credential::PassOn;
+    } else if !has_token {
+        warn!(
+            "the sources are on different origins, so callers' bearers go to none; name one with --bearer-origin"
+        );
+    }
+    Ok(())
+}

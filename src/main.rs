@@ -1,0 +1,45 @@
+//! The `toolyard` command: command lines and configuration in, a running server out.
+
+mod api;
+mod demo;
+mod launch;
+mod log;
+mod platform;
+mod settings;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::launch::Stop;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// MCP tools for a web API, over stdio or HTTP.
+#[derive(Parser)]
+#[command(version, after_help = "Start with `toolyard demo`, which needs no file, key or network.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Api(Box<api::Command>),
+    Demo(Box<demo::Command>),
+}
+
+fn main() -> ExitCode {
+    let ended = match Cli::parse().command {
+        Command::Api(command) => command.run(),
+        Command::Demo(command) => command.run(),
+    };
+    let (status, error) = match ended {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Stop::Refused(error)) => (2, error),
+        Err(Stop::Failed(error)) => (70, error),
+    };
+    eprintln!("toolyard: error: {error:#}");
+    ExitCode::from(status)
+}
