@@ -1,1 +1,64 @@
-fn main() {}
+//! Development tasks: `cargo xtask --help`.
+
+mod bench;
+mod programs;
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+use xshell::{Shell, cmd};
+
+use crate::programs::Programs;
+
+/// Toolyard's development tasks. They install what they need under target/outside, or $TOOLYARD_OUTSIDE,
+/// with micromamba, npm, pip and cargo.
+#[derive(Parser)]
+struct Cli {
+    #[command(subcommand)]
+    task: Task,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    /// Run every linter
+    Lint,
+    /// Run the tests that need real outside programs
+    Outside {
+        /// A folder with the protocol's published JSON Schemas, as REVISION.json
+        #[arg(long, env = "MCP_SCHEMA_DIR")]
+        schemas: PathBuf,
+        /// Run only the tests whose names hold this
+        filter: Option<String>,
+    },
+    /// Measure Toolyard beside its peers, on Linux
+    Bench(bench::Arguments),
+}
+
+fn main() -> anyhow::Result<()> {
+    let task = Cli::parse().task;
+    let shell = Shell::new()?;
+    shell.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    let programs = Programs::new(&shell)?;
+    match task {
+        Task::Lint => lint(&shell, &programs),
+        Task::Outside { schemas, filter } => {
+            programs.install_for_tests()?;
+            let tests = cmd!(shell, "cargo test --workspace --test outside -- --ignored --test-threads 1 {filter...}");
+            Ok(tests.env("TOOLYARD_OUTSIDE", &programs.home).env("MCP_SCHEMA_DIR", std::path::absolute(schemas)?).run()?)
+        }
+        Task::Bench(arguments) => bench::run(&shell, &programs, &arguments),
+    }
+}
+
+fn lint(shell: &Shell, programs: &Programs<'_>) -> anyhow::Result<()> {
+    cmd!(shell, "cargo fmt --all --check").run()?;
+    cmd!(shell, "cargo clippy --workspace --all-targets --locked -- -D warnings").run()?;
+    cmd!(shell, "cargo doc --workspace --no-deps --locked").env("RUSTDOCFLAGS", "-D warnings").run()?;
+    let (conda, python, node) = (programs.conda()?, programs.python()?, programs.node()?);
+    cmd!(shell, "{conda}/typos").run()?;
+    cmd!(shell, "{conda}/shellcheck .ci/run").run()?;
+    cmd!(shell, "{python}/ruff check --no-cache").run()?;
+    cmd!(shell, "{python}/ruff format --check --no-cache").run()?;
+    cmd!(shell, "{python}/mypy --strict --cache-dir target/mypy xtask").run()?;
+    Ok(cmd!(shell, "{conda}/node {node}/oxlint/bin/oxlint --deny-warnings tests").run()?)
+}

@@ -1,0 +1,32 @@
+//! The API behind the servers: it answers everything with one small JSON object.
+
+use std::{convert::Infallible, net::Ipv4Addr};
+
+use bytes::Bytes;
+use http_body_util::Full;
+use hyper::{server::conn::http1, service::service_fn};
+use hyper_util::rt::TokioIo;
+use tokio::net::TcpListener;
+
+/// Shows that an answer came from here.
+pub(super) const MARK: &str = "Rex-from-upstream";
+
+/// Starts it on the current runtime, and returns its URL.
+pub(super) async fn start() -> anyhow::Result<String> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    let url = format!("http://{}", listener.local_addr()?);
+    let body = Bytes::from(format!(r#"{{"id":1,"name":"{MARK}","photoUrls":[]}}"#));
+    tokio::spawn(async move {
+        while let Ok((stream, _)) = listener.accept().await {
+            let body = body.clone();
+            let answer = service_fn(move |_| {
+                let mut response = http::Response::new(Full::new(body.clone()));
+                response.headers_mut().insert(http::header::CONTENT_TYPE, http::HeaderValue::from_static("application/json"));
+                std::future::ready(Ok::<_, Infallible>(response))
+            });
+            let _ = stream.set_nodelay(true);
+            tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), answer));
+        }
+    });
+    Ok(url)
+}
