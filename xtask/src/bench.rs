@@ -42,7 +42,10 @@ impl Arguments {
 
 pub(crate) fn run(shell: &Shell, programs: &Programs<'_>, arguments: &Arguments) -> anyhow::Result<()> {
     cmd!(shell, "cargo build --release --locked").run()?;
-    let built = shell.current_dir().join(shell.var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into())).join("release");
+    let built = shell
+        .current_dir()
+        .join(shell.var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+        .join("release");
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     if arguments.wants(Suite::Api) {
         runtime.block_on(api::run(&built, programs, arguments))?;

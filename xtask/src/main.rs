@@ -43,8 +43,14 @@ fn main() -> anyhow::Result<()> {
         Task::Lint => lint(&shell, &programs),
         Task::Outside { schemas, filter } => {
             programs.install_for_tests()?;
-            let tests = cmd!(shell, "cargo test --workspace --test outside -- --ignored --test-threads 1 {filter...}");
-            Ok(tests.env("TOOLYARD_OUTSIDE", &programs.home).env("MCP_SCHEMA_DIR", std::path::absolute(schemas)?).run()?)
+            let tests = cmd!(
+                shell,
+                "cargo test --workspace --test outside -- --ignored --test-threads 1 {filter...}"
+            );
+            Ok(tests
+                .env("TOOLYARD_OUTSIDE", &programs.home)
+                .env("MCP_SCHEMA_DIR", std::path::absolute(schemas)?)
+                .run()?)
         }
         Task::Bench(arguments) => bench::run(&shell, &programs, &arguments),
     }

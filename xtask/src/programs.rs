@@ -13,7 +13,8 @@ const NODE: &[&str] = &[
     "@modelcontextprotocol/sdk@1.32.3",
     "oxlint@1.100.0",
 ];
-const NODE_PEERS: &[&str] = &["@ivotoby/openapi-mcp-server@1.16.1", "@octokit/openapi@24.0.0", "@readme/oas-examples@8.2.2"];
+const NODE_PEERS: &[&str] =
+    &["@ivotoby/openapi-mcp-server@1.16.1", "@octokit/openapi@24.0.0", "@readme/oas-examples@8.2.2"];
 const RUST_PEERS: &[&str] = &["rmcp-openapi-server@0.32.1"];
 
 pub(crate) struct Programs<'s> {
@@ -34,7 +35,10 @@ impl<'s> Programs<'s> {
     /// The folder of programs from conda-forge.
     pub(crate) fn conda(&self) -> anyhow::Result<PathBuf> {
         let prefix = self.install("conda", CONDA, |prefix| {
-            let create = cmd!(self.shell, "micromamba create --yes --quiet --prefix {prefix} --override-channels -c conda-forge");
+            let create = cmd!(
+                self.shell,
+                "micromamba create --yes --quiet --prefix {prefix} --override-channels -c conda-forge"
+            );
             create.args(CONDA).run().context("micromamba is needed, for Gitea, nginx and Node")
         });
         Ok(prefix?.join("bin"))
@@ -61,21 +65,31 @@ impl<'s> Programs<'s> {
 
     /// The folder of peers from crates.io.
     pub(crate) fn rust_peers(&self) -> anyhow::Result<PathBuf> {
-        let install = |root: &Path| Ok(cmd!(self.shell, "cargo install --quiet --root {root}").args(RUST_PEERS).run()?);
+        let install = |root: &Path| {
+            Ok(cmd!(self.shell, "cargo install --quiet --root {root}").args(RUST_PEERS).run()?)
+        };
         Ok(self.install("rust-peers", RUST_PEERS, install)?.join("bin"))
     }
 
     fn npm(&self, name: &str, packages: &[&str]) -> anyhow::Result<PathBuf> {
         let conda = self.conda()?;
         let prefix = self.install(name, packages, |prefix| {
-            let npm = cmd!(self.shell, "{conda}/node {conda}/npm install --silent --ignore-scripts --prefix {prefix}");
+            let npm = cmd!(
+                self.shell,
+                "{conda}/node {conda}/npm install --silent --ignore-scripts --prefix {prefix}"
+            );
             Ok(npm.args(packages).run()?)
         });
         Ok(prefix?.join("node_modules"))
     }
 
     /// Runs `install` on an empty folder, unless that already holds these packages.
-    fn install(&self, name: &str, packages: &[&str], install: impl FnOnce(&Path) -> anyhow::Result<()>) -> anyhow::Result<PathBuf> {
+    fn install(
+        &self,
+        name: &str,
+        packages: &[&str],
+        install: impl FnOnce(&Path) -> anyhow::Result<()>,
+    ) -> anyhow::Result<PathBuf> {
         let (prefix, receipt) = (self.home.join(name), self.home.join(format!("{name}.installed")));
         if self.shell.read_file(&receipt).ok() != Some(packages.join("\n")) {
             self.shell.remove_path(&prefix)?;

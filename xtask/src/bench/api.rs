@@ -77,7 +77,8 @@ pub(super) async fn run(built: &Path, programs: &Programs<'_>, arguments: &Argum
         for server in &servers {
             starts.push(server.start(document, &api).await.context(server.name())?);
         }
-        let column = |figure: fn(&Start) -> f64| starts.iter().map(|start| Some(figure(start))).collect::<Vec<_>>();
+        let column =
+            |figure: fn(&Start) -> f64| starts.iter().map(|start| Some(figure(start))).collect::<Vec<_>>();
         table.row(&format!("{}, ms", document.name), &column(|start| start.milliseconds));
         table.row(&format!("{}, peak MiB", document.name), &column(|start| start.mebibytes));
         table.row(&format!("{}, list kB", document.name), &column(|start| start.list_bytes / 1e3));
@@ -88,7 +89,12 @@ pub(super) async fn run(built: &Path, programs: &Programs<'_>, arguments: &Argum
             let mut figures = Vec::new();
             for server in &servers {
                 figures.push(match server.has_stdio() || over_http {
-                    true => Some(server.cpu_per_call(document, &api, over_http, arguments).await.context(server.name())?),
+                    true => Some(
+                        server
+                            .cpu_per_call(document, &api, over_http, arguments)
+                            .await
+                            .context(server.name())?,
+                    ),
                     false => None,
                 });
             }
@@ -115,25 +121,44 @@ impl Server {
     /// With a port it serves HTTP, statelessly if it can; without, stdio.
     fn command(&self, document: &Path, api: &str, port: Option<u16>) -> Command {
         let port = port.map(|port| port.to_string());
-        let (Self::Toolyard(program) | Self::Ivotoby { node: program, .. } | Self::FastMcp(program) | Self::RmcpOpenApi(program)) = self;
+        let (Self::Toolyard(program)
+        | Self::Ivotoby { node: program, .. }
+        | Self::FastMcp(program)
+        | Self::RmcpOpenApi(program)) = self;
         let mut command = Command::new(program);
         match (self, port.as_deref()) {
-            (Self::Toolyard(_), None) => command.args(["api", "stdio"]).arg(document).args(["--base-url", api]),
-            (Self::Toolyard(_), Some(port)) => command.arg("api").arg(document).args(["--base-url", api, "--stateless", "--port", port]),
+            (Self::Toolyard(_), None) => {
+                command.args(["api", "stdio"]).arg(document).args(["--base-url", api])
+            }
+            (Self::Toolyard(_), Some(port)) => {
+                command.arg("api").arg(document).args(["--base-url", api, "--stateless", "--port", port])
+            }
             (Self::Ivotoby { script, .. }, port) => (command.arg(script).arg("--openapi-spec").arg(document))
                 .args(["--api-base-url", api, "--disable-abbreviation", "--verbose", "false"])
-                .args(port.iter().flat_map(|port| ["--transport", "http", "--host", "127.0.0.1", "--port", port])),
-            (Self::FastMcp(_), port) => (command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/fastmcp_server.py")))
+                .args(
+                    port.iter()
+                        .flat_map(|port| ["--transport", "http", "--host", "127.0.0.1", "--port", port]),
+                ),
+            (Self::FastMcp(_), port) => (command
+                .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/fastmcp_server.py")))
+            .arg(document)
+            .arg(api)
+            .args(port)
+            .envs([("FASTMCP_CHECK_FOR_UPDATES", "off"), ("FASTMCP_TELEMETRY_MODE", "off")]),
+            (Self::RmcpOpenApi(_), port) => command
                 .arg(document)
-                .arg(api)
-                .args(port)
-                .envs([("FASTMCP_CHECK_FOR_UPDATES", "off"), ("FASTMCP_TELEMETRY_MODE", "off")]),
-            (Self::RmcpOpenApi(_), port) => command.arg(document).args(["--base-url", api, "--bind-address", "127.0.0.1", "--port"]).args(port),
+                .args(["--base-url", api, "--bind-address", "127.0.0.1", "--port"])
+                .args(port),
         };
         command
     }
 
-    async fn connect(&self, document: &Document, api: &str, connections: Option<usize>) -> anyhow::Result<(Process, Vec<Client>)> {
+    async fn connect(
+        &self,
+        document: &Document,
+        api: &str,
+        connections: Option<usize>,
+    ) -> anyhow::Result<(Process, Vec<Client>)> {
         let port = connections.map(|_| free_port()).transpose()?;
         let mut command = self.command(&document.path, api, port);
         let mut clients = Vec::new();
@@ -159,7 +184,8 @@ impl Server {
         let (mut times, mut peaks, mut list_bytes) = (Vec::new(), Vec::new(), 0.0);
         for _ in 0..STARTS {
             let started = Instant::now();
-            let (mut process, mut clients) = self.connect(document, api, (!self.has_stdio()).then_some(1)).await?;
+            let (mut process, mut clients) =
+                self.connect(document, api, (!self.has_stdio()).then_some(1)).await?;
             let list = clients[0].request("tools/list", "{}").await?;
             times.push(started.elapsed().as_secs_f64() * 1e3);
             peaks.push(process.memory("VmHWM")?);
@@ -171,12 +197,23 @@ impl Server {
         Ok(Start { milliseconds: median(times), mebibytes: median(peaks), list_bytes })
     }
 
-    async fn cpu_per_call(&self, document: &Document, api: &str, over_http: bool, arguments: &Arguments) -> anyhow::Result<f64> {
+    async fn cpu_per_call(
+        &self,
+        document: &Document,
+        api: &str,
+        over_http: bool,
+        arguments: &Arguments,
+    ) -> anyhow::Result<f64> {
         let (process, mut clients) = self.connect(document, api, over_http.then_some(CONNECTIONS)).await?;
         let list = client::result(&clients[0].request("tools/list", "{}").await?)?;
-        let mut names = list["tools"].as_array().into_iter().flatten().filter_map(|tool| tool["name"].as_str());
-        let is_wanted = |name: &&str| name.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase() == document.operation;
-        let call = json!({"name": names.find(is_wanted).context("no such tool")?, "arguments": document.arguments}).to_string();
+        let mut names =
+            list["tools"].as_array().into_iter().flatten().filter_map(|tool| tool["name"].as_str());
+        let is_wanted = |name: &&str| {
+            name.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase() == document.operation
+        };
+        let call =
+            json!({"name": names.find(is_wanted).context("no such tool")?, "arguments": document.arguments})
+                .to_string();
         let load = async |end| client::repeat(&mut clients, ("tools/call", &call), upstream::MARK, end).await;
         process.cpu_per_call(arguments.window(), load).await
     }

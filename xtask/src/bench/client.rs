@@ -73,7 +73,8 @@ impl Client {
     pub(super) async fn request(&mut self, method: &str, params: &str) -> anyhow::Result<Bytes> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        let message = format!("{{\"jsonrpc\":\"2.0\",\"id\":{id},\"method\":\"{method}\",\"params\":{params}}}\n");
+        let message =
+            format!("{{\"jsonrpc\":\"2.0\",\"id\":{id},\"method\":\"{method}\",\"params\":{params}}}\n");
         match self {
             Self::Stdio(input, output) => {
                 input.write_all(message.as_bytes()).await?;
@@ -105,14 +106,16 @@ impl Connection {
         if self.stream.is_none() {
             // The first answer may have been lost while no stream was open.
             let (mut other, headers) = (connect(self.port).await?, self.headers.clone());
-            let opening = tokio::spawn(async move { send(&mut other, Method::GET, &headers, String::new()).await });
+            let opening =
+                tokio::spawn(async move { send(&mut other, Method::GET, &headers, String::new()).await });
             tokio::time::sleep(std::time::Duration::from_millis(200)).await;
             self.post(message).await?.collect().await?;
             self.stream = Some(opening.await??.into_body());
         }
         let stream = self.stream.as_mut().context("no stream")?;
         loop {
-            let event = stream.frame().await.context("the stream has ended")??.into_data().unwrap_or_default();
+            let event =
+                stream.frame().await.context("the stream has ended")??.into_data().unwrap_or_default();
             if holds(&event, "jsonrpc") {
                 return Ok(event);
             }
@@ -151,7 +154,12 @@ pub(super) fn result(reply: &[u8]) -> anyhow::Result<Value> {
 }
 
 /// Repeats a request on each client until `end`, and counts the replies. Each must hold `mark`.
-pub(super) async fn repeat(clients: &mut [Client], (method, params): (&str, &str), mark: &str, end: Instant) -> anyhow::Result<u32> {
+pub(super) async fn repeat(
+    clients: &mut [Client],
+    (method, params): (&str, &str),
+    mark: &str,
+    end: Instant,
+) -> anyhow::Result<u32> {
     let one = async |client: &mut Client| {
         let mut calls = 0;
         while Instant::now() < end {

@@ -26,7 +26,10 @@ impl Process {
         command.stdout(Stdio::null());
         let (mut process, started) = (Self::start(command)?, Instant::now());
         while TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await.is_err() {
-            ensure!(process.0.try_wait()?.is_none() && started.elapsed().as_secs() < 120, "the server did not start");
+            ensure!(
+                process.0.try_wait()?.is_none() && started.elapsed().as_secs() < 120,
+                "the server did not start"
+            );
             std::thread::sleep(Duration::from_micros(500));
         }
         Ok(process)
@@ -52,7 +55,11 @@ impl Process {
     }
 
     /// Its CPU time for each unit of the work that `load` counts, in microseconds, after a warm-up.
-    pub(super) async fn cpu_per_call(&self, window: Duration, mut load: impl AsyncFnMut(Instant) -> anyhow::Result<u32>) -> anyhow::Result<f64> {
+    pub(super) async fn cpu_per_call(
+        &self,
+        window: Duration,
+        mut load: impl AsyncFnMut(Instant) -> anyhow::Result<u32>,
+    ) -> anyhow::Result<f64> {
         load(Instant::now() + window / 2).await?;
         let before = self.cpu()?;
         let calls = load(Instant::now() + window).await?;

@@ -13,14 +13,20 @@ pub(super) struct Table {
 
 impl Table {
     pub(super) fn start(title: &str, columns: &[&str], rivals: usize) -> Self {
-        println!("\n| {title} | {} | Ratio |\n|---|{}", columns.join(" | "), "--:|".repeat(columns.len() + 1));
+        println!(
+            "\n| {title} | {} | Ratio |\n|---|{}",
+            columns.join(" | "),
+            "--:|".repeat(columns.len() + 1)
+        );
         Self { rivals }
     }
 
     pub(super) fn row(&self, label: &str, figures: &[Option<f64>]) {
         let best = figures.iter().skip(1).take(self.rivals).flatten().copied().min_by(f64::total_cmp);
-        let ratio = best.zip(figures[0]).map_or_else(String::new, |(best, ours)| format!("{:.1}x", best / ours));
-        let cells: Vec<String> = figures.iter().map(|figure| figure.map_or_else(|| "n/a".into(), rounded)).collect();
+        let ratio =
+            best.zip(figures[0]).map_or_else(String::new, |(best, ours)| format!("{:.1}x", best / ours));
+        let cells: Vec<String> =
+            figures.iter().map(|figure| figure.map_or_else(|| "n/a".into(), rounded)).collect();
         println!("| {label} | {} | {ratio} |", cells.join(" | "));
     }
 }

@@ -21,7 +21,9 @@ pub(super) async fn start() -> anyhow::Result<String> {
             let body = body.clone();
             let answer = service_fn(move |_| {
                 let mut response = http::Response::new(Full::new(body.clone()));
-                response.headers_mut().insert(http::header::CONTENT_TYPE, http::HeaderValue::from_static("application/json"));
+                response
+                    .headers_mut()
+                    .insert(http::header::CONTENT_TYPE, http::HeaderValue::from_static("application/json"));
                 std::future::ready(Ok::<_, Infallible>(response))
             });
             let _ = stream.set_nodelay(true);

@@ -1,0 +1,39 @@
+//! Tests against real outside programs. `cargo xtask outside` installs those and runs these.
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, clippy::needless_pass_by_value)]
+
+mod gitea;
+mod schemas;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::{path::PathBuf, process::Command};
+
+/// A path under the folder that `variable` names.
+fn provided(variable: &str, path: &str) -> PathBuf {
+    let folder = std::env::var_os(variable)
+        .unwrap_or_else(|| panic!("${variable} is not set; run `cargo xtask outside`"));
+    let path = PathBuf::from(folder).join(path);
+    assert!(path.exists(), "{} is missing; run `cargo xtask outside`", path.display());
+    path
+}
+
+fn installed(path: &str) -> PathBuf {
+    provided("TOOLYARD_OUTSIDE", path)
+}
+
+/// Node, where the official packages can be imported.
+fn node() -> Command {
+    let mut node = Command::new(installed("conda/bin/node"));
+    node.current_dir(installed("node"));
+    node
+}
+
+/// The standard output of a command that must succeed.
+#[track_caller]
+fn output(command: &mut Command) -> String {
+    let done = command.output().unwrap();
+    let [out, err] = [done.stdout, done.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert!(done.status.success(), "{:?} failed:\n{out}\n{err}", command.get_program());
+    out
+}
