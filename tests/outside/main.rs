@@ -19,7 +19,7 @@ fn provided(variable: &str, path: &str) -> PathBuf {
 }
 
 fn installed(path: &str) -> PathBuf {
-    provided("TOOLYARD_OUTSIDE", path)
+    provided("OUTSIDE_PROGRAMS", path)
 }
 
 /// Node, where the official packages can be imported.

@@ -10,7 +10,7 @@ use xshell::{Shell, cmd};
 
 use crate::programs::Programs;
 
-/// Toolyard's development tasks. They install what they need under target/outside, or $TOOLYARD_OUTSIDE,
+/// Toolyard's development tasks. They install what they need under target/outside, or $OUTSIDE_PROGRAMS,
 /// with micromamba, npm, pip and cargo.
 #[derive(Parser)]
 struct Cli {
@@ -48,7 +48,7 @@ fn main() -> anyhow::Result<()> {
                 "cargo test --workspace --test outside -- --ignored --test-threads 1 {filter...}"
             );
             Ok(tests
-                .env("TOOLYARD_OUTSIDE", &programs.home)
+                .env("OUTSIDE_PROGRAMS", &programs.home)
                 .env("MCP_SCHEMA_DIR", std::path::absolute(schemas)?)
                 .run()?)
         }

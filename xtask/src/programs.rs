@@ -24,7 +24,7 @@ pub(crate) struct Programs<'s> {
 
 impl<'s> Programs<'s> {
     pub(crate) fn new(shell: &'s Shell) -> anyhow::Result<Self> {
-        let home = shell.var_os("TOOLYARD_OUTSIDE").unwrap_or_else(|| "target/outside".into());
+        let home = shell.var_os("OUTSIDE_PROGRAMS").unwrap_or_else(|| "target/outside".into());
         Ok(Self { shell, home: shell.create_dir(home)?.canonicalize()? })
     }
 

@@ -53,7 +53,8 @@ pub(crate) fn parse(bytes: Vec<u8>, file: FileId, named_json: bool) -> Result<No
             cause: "not valid UTF-8; save the file as UTF-8".into(),
         });
     }
-    if !text.trim_start().starts_with(['{', '[']) {
+    // YAML cannot open with a comment of JavaScript's, so that is JSON's fault to report.
+    if !text.trim_start().starts_with(['{', '[', '/']) {
         return yaml::parse(&text, file);
     }
     let owner = match &text {

@@ -88,6 +88,7 @@ fn is_picture(media_type: &Mime) -> bool {
     matches!(media_type.essence_str(), "image/png" | "image/jpeg" | "image/gif" | "image/webp")
 }
 
+#[derive(Clone, Copy)]
 enum Size {
     Exactly(u64),
     AtLeast(u64),

@@ -43,7 +43,10 @@ pub(crate) fn of_operation(operation: &Operation) -> String {
     }
     let from_summary = || {
         let words = operation.summary.as_deref().unwrap_or_default().trim().to_lowercase();
-        squeeze(&words.replace(' ', "-").replace(|c: char| c.is_ascii() && !is_allowed(c), ""), is_allowed)
+        squeeze(
+            &words.replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && !is_allowed(c), ""),
+            is_allowed,
+        )
     };
     let is_usable = |name: &String| name.contains(|c: char| c.is_ascii_alphanumeric());
     let mut name = (Some(squeeze(id, is_allowed)).filter(is_usable))

@@ -18,7 +18,8 @@ impl OriginRule {
     pub(super) fn check(&self, request: &Parts) -> Result<(), Refusal> {
         for origin in request.headers.get_all(header::ORIGIN) {
             let origin = origin.to_str().unwrap_or_default();
-            if !self.is_configured(origin) && !(self.own_loopback && is_own_loopback(origin, request)) {
+            let is_own = self.own_loopback && is_own_loopback(origin, request);
+            if !is_own && !self.is_configured(origin) {
                 let reason = format!(
                     "the Origin {origin:.256?} is not allowed; name it with --origin if you trust that page"
                 );

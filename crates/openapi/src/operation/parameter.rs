@@ -141,7 +141,7 @@ impl Reader<'_> {
             }
             for written in list.items() {
                 let node = self.document.follow(written)?;
-                let place = node.get("in").text().map(|place| place.to_ascii_lowercase_smolstr());
+                let place = node.get("in").text().map(|place| place.trim().to_ascii_lowercase_smolstr());
                 let name = node.get("name").prose().or_else(|| place.clone().filter(|place| place == "body"));
                 let (Some(name), Some(place)) = (name, place) else {
                     return Err(Fault::Invalid("a parameter lacks its `name` or its `in`".into()));

@@ -216,10 +216,12 @@ impl Writer<'_, '_> {
             self.member("required", &required);
         }
         match &shape.other_properties {
-            OtherProperties::Refused if !at.shared && shape.unions.is_empty() => {
-                if required.iter().all(|name| shape.properties.contains_key(*name)) {
-                    self.member("additionalProperties", &false);
-                }
+            OtherProperties::Refused
+                if !at.shared
+                    && shape.unions.is_empty()
+                    && required.iter().all(|name| shape.properties.contains_key(*name)) =>
+            {
+                self.member("additionalProperties", &false);
             }
             OtherProperties::Allowed(schema) if !at.shared && shape.unions.is_empty() => {
                 self.key("additionalProperties");
