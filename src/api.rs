@@ -9,14 +9,13 @@ use std::{
 
 use anyhow::{anyhow, bail, ensure};
 use secrecy::SecretString;
-use toolyard_http::Credential;
 use toolyard_tools_api::{ApiOrigin, ApiToolset, Options, Scoped, Source};
 use tracing::{info, warn};
 
 use crate::{
     launch::{self, Stop},
     log,
-    settings::{Flags, Http, Transport},
+    settings::{Defaults, Flags, Gate, Http, Settings, Transport},
 };
 
 const DEFAULT_TOKEN_VARIABLE: &str = "XYD_API_TOKEN";
@@ -70,8 +69,19 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn run(self) -> Result<(), Stop> {
-        log::start("api");
-        let (transport, sources) = operands(&self.words)?;
+        let (named, words) = match self.words.as_slice() {
+            [first, rest @ ..] if first == "stdio" => (Some(Transport::Stdio), rest),
+            [first, rest @ ..] if first == "http" => (Some(Transport::Http), rest),
+            words => (None, words),
+        };
+        let variables = self.token_env.iter().map(|variable| variable.value.as_str()).collect();
+        let mut settings = Settings::new(
+            self.flags,
+            &Defaults { named, transport: Transport::Http, port: 3000, variables },
+        )?;
+        log::start("api", &settings.log)?;
+        let (sources, transport) =
+            (sources(words)?, if settings.http.is_some() { Transport::Http } else { Transport::Stdio });
         let mut options = Options::default();
         options.base_urls = parse_quietly("--base-url", &self.base_url)?;
         options.headers = parse_quietly("--header", &self.header)?;
@@ -79,10 +89,10 @@ impl Command {
         options.server_variables = self.server_var;
         options.bearer_origins = self.bearer_origin;
         options.limit_cap = self.limit_cap;
-        options.max_bytes = self.max_bytes.map(NonZeroUsize::get);
+        options.max_bytes = self.max_bytes.map(NonZeroUsize::get).or(settings.max_output_bytes);
         options.grouped = self.grouped;
         options.resources = !self.skip_resources;
-        let mut settings = self.flags.settings(transport)?;
+        options.timeout = settings.deadline.unwrap_or(options.timeout);
 
         launch::block_on(settings.http.is_some(), async {
             let has_token = !options.tokens.is_empty();
@@ -97,12 +107,7 @@ impl Command {
     }
 }
 
-fn operands(words: &[String]) -> anyhow::Result<(Transport, Vec<Source>)> {
-    let (transport, words) = match words {
-        [first, rest @ ..] if first == "stdio" => (Transport::Stdio, rest),
-        [first, rest @ ..] if first == "http" => (Transport::Http, rest),
-        _ => (Transport::Http, words),
-    };
+fn sources(words: &[String]) -> anyhow::Result<Vec<Source>> {
     let list = match words {
         [] => bail!("name the API's document: toolyard api [http|stdio] <SOURCE>"),
         [list] => list,
@@ -120,7 +125,7 @@ fn operands(words: &[String]) -> anyhow::Result<(Transport, Vec<Source>)> {
     let sources: Vec<Source> =
         sources.into_iter().filter(|source| !source.is_empty()).flat_map(str::parse).collect();
     ensure!(!sources.is_empty(), "the source is empty; name the API's document");
-    Ok((transport, sources))
+    Ok(sources)
 }
 
 /// Parses values that may hold a secret, which clap would print in its message.
@@ -158,8 +163,7 @@ fn tokens(
 
 /// Decides whether callers' bearers go upstream, and refuses to lend the operator's to strangers.
 fn settle_credentials(http: &mut Http, toolset: &ApiToolset, has_token: bool) -> anyhow::Result<()> {
-    let credential = &mut http.endpoint.access.credential;
-    if !matches!(credential, Credential::None) {
+    if http.gate.is_checked() {
         return Ok(());
     }
     let lent = has_token.then(|| "the token from --token-env".into());
@@ -168,13 +172,13 @@ fn settle_credentials(http: &mut Http, toolset: &ApiToolset, has_token: bool) ->
     {
         ensure!(
             http.bind.ip().is_loopback(),
-            "anyone who can reach {} could use {lent}; listen on loopback, or have each caller bring its own bearer",
+            "anyone who can reach {} could use {lent}; require a token with --http-token-env, listen on loopback, or have each caller bring its own bearer",
             http.bind
         );
     }
     if toolset.passes_bearer() {
         info!("each caller's own bearer is sent on to the API");
-        *credential = Credential::PassOn;
+        http.gate = Gate::PassOn;
     } else if !has_token {
         warn!(
             "the sources are on different origins, so callers' bearers go to none; name one with --bearer-origin"

@@ -10,7 +10,7 @@ use toolyard_tools_api::{ApiToolset, Options};
 use crate::{
     launch::{self, Stop},
     log,
-    settings::{Flags, LOOPBACK, Transport},
+    settings::{Defaults, Flags, LOOPBACK, Settings, Transport},
 };
 
 /// Start a small sample API and serve its tools on loopback
@@ -22,8 +22,14 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn run(self) -> Result<(), Stop> {
-        log::start("demo");
-        let settings = self.flags.settings(Transport::Http)?;
+        let defaults = Defaults {
+            named: Some(Transport::Http),
+            transport: Transport::Http,
+            port: 3000,
+            variables: Vec::new(),
+        };
+        let settings = Settings::new(self.flags, &defaults)?;
+        log::start("demo", &settings.log)?;
         launch::block_on(true, async {
             let api = Listener::bind((LOOPBACK, 0).into(), Limits::default())
                 .context("cannot start the sample API")?;

@@ -1,20 +1,57 @@
-//! The log, on standard error.
+//! The log, and the audit log.
 
-use std::fmt;
+mod audit;
+mod rotating;
 
+use std::{fmt, sync::Mutex};
+
+use anyhow::Context;
+use toolyard_mcp::{CallRecord, Observer};
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::{
     filter::Targets,
-    fmt::{FmtContext, FormatEvent, FormatFields, format::Writer},
+    fmt::{FmtContext, FormatEvent, FormatFields, format::Writer, writer::BoxMakeWriter},
     prelude::*,
     registry::LookupSpan,
 };
 
-/// Starts logging. Libraries stay silent, since theirs may hold URLs and headers.
-pub(crate) fn start(command: &'static str) {
-    let ours = Targets::new().with_target("toolyard", Level::INFO);
-    let lines = tracing_subscriber::fmt::layer().event_format(Plain { command }).with_writer(std::io::stderr);
-    tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(ours).init();
+pub(crate) use self::audit::AuditLog;
+use self::rotating::RotatingFile;
+use crate::settings::{Log, LogFormat, LogLevel, LogSink};
+
+/// Starts logging. Libraries stay silent, since their messages may hold URLs and headers.
+pub(crate) fn start(command: &'static str, log: &Log) -> anyhow::Result<()> {
+    let level = match log.level {
+        LogLevel::Error => Level::ERROR,
+        LogLevel::Warn => Level::WARN,
+        LogLevel::Info => Level::INFO,
+        LogLevel::Debug => Level::DEBUG,
+    };
+    let sink = match &log.sink {
+        LogSink::Stderr => BoxMakeWriter::new(std::io::stderr),
+        LogSink::File { path } => BoxMakeWriter::new(Mutex::new(
+            RotatingFile::open(path).with_context(|| format!("`log_sink`: {}", path.display()))?,
+        )),
+    };
+    let lines = tracing_subscriber::fmt::layer().with_writer(sink).log_internal_errors(false);
+    let lines = match log.format {
+        LogFormat::Text => lines.event_format(Plain { command }).boxed(),
+        LogFormat::Json => lines.json().flatten_event(true).with_target(false).boxed(),
+    };
+    Ok(tracing_subscriber::registry()
+        .with(lines)
+        .with(Targets::new().with_target("toolyard", level))
+        .try_init()?)
+}
+
+/// Logs each call at the debug level.
+pub(crate) struct CallLog;
+
+impl Observer for CallLog {
+    fn observe(&self, record: &CallRecord<'_>) {
+        let (who, outcome) = (record.caller.account.as_str(), record.outcome.as_str());
+        tracing::debug!(who, tool = record.tool, outcome, duration = ?record.duration, "a call ended");
+    }
 }
 
 /// Lines for a person: `toolyard api: warning: ...`.

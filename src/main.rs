@@ -1,6 +1,7 @@
 //! The `toolyard` command: command lines and configuration in, a running server out.
 
 mod api;
+mod check_config;
 mod demo;
 mod launch;
 mod log;
@@ -28,12 +29,14 @@ struct Cli {
 enum Command {
     Api(Box<api::Command>),
     Demo(Box<demo::Command>),
+    CheckConfig(check_config::Command),
 }
 
 fn main() -> ExitCode {
     let ended = match Cli::parse().command {
         Command::Api(command) => command.run(),
         Command::Demo(command) => command.run(),
+        Command::CheckConfig(command) => command.run(),
     };
     let (status, error) = match ended {
         Ok(()) => return ExitCode::SUCCESS,

@@ -1,6 +1,10 @@
 //! What differs between operating systems.
 
-use std::io;
+use std::{
+    fs::{DirBuilder, File, OpenOptions},
+    io,
+    path::Path,
+};
 
 /// Requests to stop: SIGTERM, or Ctrl-C.
 pub(crate) struct Signals {
@@ -53,3 +57,42 @@ pub(crate) fn allow_open_files(wanted: u64) {
 
 #[cfg(not(unix))]
 pub(crate) fn allow_open_files(_: u64) {}
+
+/// Options for a file that only its owner may use.
+pub(crate) fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}
+
+pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Opens a file that holds a secret, if nobody else could have read it or put it there.
+pub(crate) fn open_secret(path: &Path) -> io::Result<File> {
+    let refuse = |reason: String| Err(io::Error::other(reason));
+    if let Some(link) = std::path::absolute(path)?.ancestors().find(|part| part.is_symlink()) {
+        return refuse(format!("{} is a symbolic link; name the file by its real path", link.display()));
+    }
+    if !std::fs::metadata(path)?.is_file() {
+        return refuse("it is not a regular file".into());
+    }
+    let file = File::open(path)?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        let opened = file.metadata()?;
+        if opened.uid() != rustix::process::geteuid().as_raw() {
+            return refuse("it belongs to another user".into());
+        }
+        if opened.mode() & 0o077 != 0 {
+            return refuse("other users may access it; run `chmod 600` on it".into());
+        }
+    }
+    Ok(file)
+}

@@ -29,9 +29,8 @@ impl Http {
         let mut process = Process::start(command);
         let address = process.until(|process| {
             let log = process.log();
-            let line =
-                log.lines().find(|line| line.contains("listening on") || line.contains("this host"))?;
-            Some(line.split_once("http://")?.1.split_once('/')?.0.to_owned())
+            let (_, rest) = log.split_once("listening on http://").or(log.split_once("this host: http://"))?;
+            Some(rest.split_once('/')?.0.to_owned())
         });
         Self {
             process,

@@ -1,6 +1,9 @@
 //! The MCP endpoint: its routes, and the methods other than POST.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 use axum::{
     Router,
@@ -15,10 +18,10 @@ use tokio_util::task::TaskTracker;
 use toolyard_mcp::{Caller, Handling, Server};
 
 use crate::{
-    Settings,
+    Credential, Settings, cors,
     guard::Guards,
     listener::Occupied,
-    mirror,
+    mirror, oidc,
     post::Work,
     refusal::Refusal,
     response,
@@ -36,26 +39,65 @@ pub(crate) struct Shared {
     pub(crate) sessions: Option<Arc<Sessions>>,
     /// Calls that go on after their client has hung up.
     pub(crate) orphans: TaskTracker,
+    pub(crate) is_closing: AtomicBool,
 }
 
 impl Endpoint {
     /// Puts `server` behind the guards that `settings` describe.
     pub fn new(server: Server, settings: Settings) -> Self {
         let (guards, sessions) = (Guards::new(&settings), settings.sessions.map(Sessions::new));
-        Self(Arc::new(Shared { server, settings, guards, sessions, orphans: TaskTracker::new() }))
+        Self(Arc::new(Shared {
+            server,
+            settings,
+            guards,
+            sessions,
+            orphans: TaskTracker::new(),
+            is_closing: false.into(),
+        }))
     }
 
-    /// A route for each of [`Settings::paths`], and nothing else.
+    /// A route for each of [`Settings::paths`], and with [`Credential::Oidc`] the metadata that tells
+    /// clients where to get a token.
     pub fn router(&self) -> Router {
         let paths = self.0.settings.paths.iter().map(|path| path.as_str().trim_end_matches('/'));
         let paths: std::collections::BTreeSet<String> =
             paths.flat_map(|path| [path.into(), format!("{path}/")]).collect();
         let mount = |router: Router<Self>, path: &String| router.route(path, any(answer));
-        paths.iter().filter(|path| !path.is_empty()).fold(Router::new(), mount).with_state(self.clone())
+        let router = paths.iter().filter(|path| !path.is_empty()).fold(Router::new(), mount);
+        match self.0.guards.access.credential {
+            Credential::Oidc(_) => router
+                .route(oidc::METADATA_PATH, any(describe))
+                .route(&format!("{}/{{*resource}}", oidc::METADATA_PATH), any(describe)),
+            _ => router,
+        }
+        .with_state(self.clone())
     }
 
-    /// Ends the open streams of changes, which would hold up a shutdown. Calls go on.
+    /// What every route does around its own work: preflights, CORS headers and counting.
+    pub(crate) async fn wrap(
+        &self,
+        request: &Parts,
+        work: impl Future<Output = Result<Response, Refusal>>,
+    ) -> Response {
+        let Shared { guards, settings, .. } = &*self.0;
+        let answered = match request.method {
+            Method::OPTIONS => guards.check_address(request).map(|()| cors::preflight()),
+            _ => work.await,
+        };
+        let refused = |refusal: Refusal| {
+            refusal.speaking(mirror::revision(&request.headers).ok().flatten()).into_response()
+        };
+        let mut response = answered.unwrap_or_else(refused);
+        cors::allow(&guards.access.origin, request, &mut response);
+        if let Some(metrics) = &settings.metrics {
+            metrics.count_response(response.status());
+        }
+        response
+    }
+
+    /// Ends the open streams of changes, which would hold up a shutdown, and fails health checks. Calls go on.
     pub fn close(&self) {
+        self.0.is_closing.store(true, Ordering::Relaxed);
         self.0.server.close();
     }
 
@@ -120,8 +162,17 @@ impl Endpoint {
 
 async fn answer(State(endpoint): State<Endpoint>, request: Request) -> Response {
     let (request, body) = request.into_parts();
-    let refused = |refusal: Refusal| {
-        refusal.speaking(mirror::revision(&request.headers).ok().flatten()).into_response()
-    };
-    endpoint.respond(&request, body).await.unwrap_or_else(refused)
+    endpoint.wrap(&request, endpoint.respond(&request, body)).await
+}
+
+/// RFC 9728 metadata, which needs no credential.
+async fn describe(State(endpoint): State<Endpoint>, request: Parts) -> Response {
+    let guards = &endpoint.0.guards;
+    let described = guards.check_address(&request).map(|()| match &guards.access.credential {
+        Credential::Oidc(oidc) if request.method == Method::GET => {
+            response::value(StatusCode::OK, &oidc.metadata())
+        }
+        _ => StatusCode::METHOD_NOT_ALLOWED.into_response(),
+    });
+    endpoint.wrap(&request, std::future::ready(described)).await
 }

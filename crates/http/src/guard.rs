@@ -9,6 +9,7 @@ mod rate;
 use http::request::Parts;
 use toolyard_mcp::Caller;
 
+pub(crate) use self::credential::{is_same, text};
 pub use self::{credential::Credential, host::HostRule, origin::OriginRule};
 use self::{credential::Doorkeeper, rate::Limiter};
 use crate::{Access, Settings, refusal::Refusal};

@@ -9,16 +9,20 @@
 //!
 //! let endpoint = Endpoint::new(server, Settings::default());
 //! let listener = Listener::bind("127.0.0.1:3000".parse()?, Limits::default())?;
-//! listener.serve(endpoint.router(), std::future::pending()).await;
+//! listener.serve(endpoint.router().merge(endpoint.health_router()), std::future::pending()).await;
 //! # Ok(()) }
 //! ```
 
 mod accept;
 mod body;
+mod cors;
 mod endpoint;
 mod guard;
 mod listener;
+mod metrics;
 mod mirror;
+mod oidc;
+mod operations;
 mod post;
 mod refusal;
 mod response;
@@ -28,4 +32,6 @@ mod settings;
 pub use endpoint::Endpoint;
 pub use guard::{Credential, HostRule, OriginRule};
 pub use listener::{Limits, Listener};
+pub use metrics::Metrics;
+pub use oidc::{Algorithm, Oidc, OidcError, OidcSettings};
 pub use settings::{Access, MountPath, Rate, SessionLimits, Settings};

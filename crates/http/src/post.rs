@@ -11,7 +11,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::{FutureExt, Stream, StreamExt, future::BoxFuture, stream};
-use http::{HeaderMap, HeaderValue, StatusCode, header, request::Parts};
+use http::{HeaderValue, StatusCode, header, request::Parts};
 use tokio::sync::mpsc;
 use tokio_util::task::TaskTracker;
 use toolyard_mcp::{
@@ -19,7 +19,7 @@ use toolyard_mcp::{
 };
 
 use crate::{
-    Endpoint, accept::Accepts, body, listener::Occupied, mirror, refusal::Refusal, response, session,
+    Endpoint, accept::Accepts, body, guard, listener::Occupied, mirror, refusal::Refusal, response, session,
 };
 
 impl Endpoint {
@@ -65,7 +65,8 @@ impl Endpoint {
             .or(session.as_ref().map(|session| &session.peer))
             .cloned();
 
-        (caller.traceparent, caller.tracestate) = (text(headers, "traceparent"), text(headers, "tracestate"));
+        (caller.traceparent, caller.tracestate) =
+            ["traceparent", "tracestate"].map(|name| guard::text(headers, name).map(Into::into)).into();
         let (outbox, frames) = (accepts.events && wants_reply).then(|| mpsc::channel(256)).unzip();
         let handling = shared.server.handle(incoming, Exchange { caller, peer, outbox, revision });
         let mut work = Work::new(handling, frames, occupied);
@@ -79,10 +80,6 @@ impl Endpoint {
         }
         Ok(response)
     }
-}
-
-fn text<T: for<'a> From<&'a str>>(headers: &HeaderMap, name: &'static str) -> Option<T> {
-    headers.get(name)?.to_str().ok().map(T::from)
 }
 
 /// A request in progress. It runs inside the connection's own task, so most calls spawn nothing.

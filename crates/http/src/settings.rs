@@ -2,7 +2,7 @@
 
 use std::{fmt, num::NonZeroU32, str::FromStr, time::Duration};
 
-use crate::{Credential, HostRule, OriginRule};
+use crate::{Credential, HostRule, Metrics, OriginRule};
 
 /// How an endpoint behaves. The default suits a listener on loopback.
 #[derive(Clone, Debug)]
@@ -20,6 +20,8 @@ pub struct Settings {
     pub max_body_bytes: usize,
     /// How long a body may take to arrive.
     pub body_deadline: Duration,
+    /// Where to count requests and sessions.
+    pub metrics: Option<Metrics>,
 }
 
 impl Default for Settings {
@@ -31,6 +33,7 @@ impl Default for Settings {
             rate: None,
             max_body_bytes: 4 << 20,
             body_deadline: Duration::from_secs(30),
+            metrics: None,
         }
     }
 }

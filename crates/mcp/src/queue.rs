@@ -1,12 +1,14 @@
 //! Each account's calls run up to a limit and then queue, so that no caller crowds out another.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use crate::Principal;
+use rmcp::model::ErrorData;
+
+use crate::{Failure, Principal, Reply};
 
 /// Idle lanes kept for reuse. Past this they are dropped, since anyone can make up new accounts.
 const IDLE_LANES: usize = 256;
@@ -14,6 +16,7 @@ const IDLE_LANES: usize = 256;
 pub(crate) struct Queue {
     running: usize,
     waiting: usize,
+    deadline: Duration,
     lanes: Mutex<HashMap<Principal, Lane>>,
 }
 
@@ -30,28 +33,40 @@ pub(crate) struct Ticket<'q> {
 }
 
 impl Queue {
-    pub(crate) fn new(running: usize, waiting: usize) -> Self {
-        Self { running: running.min(Semaphore::MAX_PERMITS), waiting, lanes: Mutex::default() }
+    pub(crate) fn new(running: usize, waiting: usize, deadline: Duration) -> Self {
+        Self { running: running.min(Semaphore::MAX_PERMITS), waiting, deadline, lanes: Mutex::default() }
     }
 
-    /// `None` if the account's queue is full.
-    pub(crate) fn join<'q>(&'q self, account: &'q Principal) -> Option<Ticket<'q>> {
+    /// Fails if the account's queue is full.
+    pub(crate) fn join<'q>(&'q self, account: &'q Principal) -> Result<Ticket<'q>, Failure> {
         let mut lanes = self.lanes.lock();
         let new = || Lane { admitted: 0, slots: Arc::new(Semaphore::new(self.running)) };
         let lane = lanes.entry(account.clone()).or_insert_with(new);
         if lane.admitted >= self.running.saturating_add(self.waiting) {
-            return None;
+            return Err(busy());
         }
         lane.admitted += 1;
-        Some(Ticket { queue: self, account, slots: Arc::clone(&lane.slots) })
+        Ok(Ticket { queue: self, account, slots: Arc::clone(&lane.slots) })
     }
 }
 
 impl Ticket<'_> {
     /// Waits until the call may run, which it may while the result lives.
-    pub(crate) async fn turn(&self) -> Option<SemaphorePermit<'_>> {
-        self.slots.acquire().await.ok()
+    pub(crate) async fn turn(&self) -> Result<SemaphorePermit<'_>, Failure> {
+        if let Ok(permit) = self.slots.try_acquire() {
+            return Ok(permit);
+        }
+        let waiting = Box::pin(tokio::time::timeout(self.queue.deadline, self.slots.acquire()));
+        waiting.await.ok().and_then(Result::ok).ok_or_else(busy)
     }
+}
+
+fn busy() -> Failure {
+    Failure::protocol(ErrorData::new(
+        Reply::BUSY,
+        "too many calls are waiting; retry when some have ended",
+        None,
+    ))
 }
 
 impl Drop for Ticket<'_> {

@@ -6,7 +6,7 @@ mod reading;
 mod subscriptions;
 mod tools;
 
-use std::{panic::AssertUnwindSafe, sync::Arc};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::{
     FutureExt,
@@ -51,6 +51,8 @@ pub struct Options {
     pub max_running: usize,
     /// Calls that it may have waiting besides.
     pub max_queue: usize,
+    /// How long one may wait.
+    pub queue_deadline: Duration,
     /// Who is told of each tool call.
     pub observers: Vec<Arc<dyn Observer>>,
 }
@@ -67,6 +69,7 @@ impl Default for Options {
             state_key: None,
             max_running: 256,
             max_queue: 4096,
+            queue_deadline: Duration::from_secs(30),
             observers: Vec::new(),
         }
     }
@@ -130,7 +133,7 @@ impl Server {
             toolset,
             catalog: RwLock::new(Arc::new(catalog)),
             stamps: Stamps::new(&options),
-            queue: Queue::new(options.max_running, options.max_queue),
+            queue: Queue::new(options.max_running, options.max_queue, options.queue_deadline),
             sealer: Sealer::new(options.state_key.as_ref()),
             closing: CancellationToken::new(),
             options,

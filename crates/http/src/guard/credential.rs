@@ -5,11 +5,11 @@ use std::sync::Arc;
 use hmac::{Hmac, KeyInit, Mac};
 use http::{HeaderMap, HeaderValue, StatusCode, header};
 use secrecy::{ExposeSecret, SecretString};
-use sha2::Sha256;
+use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use toolyard_mcp::{Caller, Principal};
 
-use crate::{Access, refusal::Refusal};
+use crate::{Access, Oidc, refusal::Refusal};
 
 /// The credential that a request must bring, as a bearer or in `x-mcp-token`.
 #[derive(Clone, Debug)]
@@ -20,11 +20,13 @@ pub enum Credential {
     PassOn,
     /// This token. Everyone who has it is one principal.
     Token(SecretString),
+    /// A signed token from an OpenID Connect issuer. Each subject is a principal.
+    Oidc(Oidc),
 }
 
 pub(super) struct Doorkeeper {
     credential: Credential,
-    /// The caller when the credential does not tell callers apart. It is new at each launch.
+    /// The caller when the credential does not tell callers apart. It is the same on every replica.
     anyone: Caller,
     /// With a key of this launch, so that a digest says nothing about a token.
     mac: Hmac<Sha256>,
@@ -32,11 +34,11 @@ pub(super) struct Doorkeeper {
 
 impl Doorkeeper {
     pub(super) fn new(access: &Access) -> Self {
-        let (launch, _) = uuid::Uuid::new_v4().as_u64_pair();
+        let name = if matches!(access.credential, Credential::Token(_)) { "token" } else { "anonymous" };
         let key = uuid::Uuid::new_v4();
         Self {
             credential: access.credential.clone(),
-            anyone: Caller::new(Principal::new(format!("launch:{:08x}", launch >> 32)), access.mode),
+            anyone: Caller::new(Principal::new(name), access.mode),
             mac: Hmac::new_from_slice(key.as_bytes()).expect("HMAC takes a key of any length"),
         }
     }
@@ -49,6 +51,10 @@ impl Doorkeeper {
                 bearer: Some(Arc::new(bearer.into())),
                 ..self.anyone.clone()
             }),
+            (Credential::Oidc(oidc), _) => {
+                let principal = Box::pin(oidc.verify(presented(headers).next(), headers)).await?;
+                Ok(Caller::new(principal, self.anyone.mode))
+            }
             (Credential::Token(token), _) if presented(headers).any(|given| is_same(given, token)) => {
                 Ok(self.anyone.clone())
             }
@@ -69,8 +75,7 @@ impl Doorkeeper {
 }
 
 /// Compares digests, so that the time taken shows neither the secret's content nor its length.
-fn is_same(given: &str, secret: &SecretString) -> bool {
-    use sha2::Digest;
+pub(crate) fn is_same(given: &str, secret: &SecretString) -> bool {
     Sha256::digest(given).as_slice().ct_eq(Sha256::digest(secret.expose_secret()).as_slice()).into()
 }
 
@@ -83,6 +88,6 @@ fn presented(headers: &HeaderMap) -> impl Iterator<Item = &str> {
     bearer(headers).into_iter().chain(std::iter::once_with(|| text(headers, "x-mcp-token")).flatten())
 }
 
-fn text<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
+pub(crate) fn text<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
     str::from_utf8(headers.get(name)?.as_bytes()).ok()
 }

@@ -16,7 +16,7 @@ pub enum HostRule {
 }
 
 impl HostRule {
-    pub(super) fn check(&self, request: &Parts) -> Result<(), Refusal> {
+    pub(crate) fn check(&self, request: &Parts) -> Result<(), Refusal> {
         let host = authority(request).unwrap_or_default();
         let name = without_port(host);
         let advice = match self {

@@ -129,5 +129,8 @@ fn binding(request: &Request, caller: &Caller) -> Vec<u8> {
     let raw = request.arguments.as_deref().unwrap_or(b"{}");
     let mut arguments = serde_json::from_slice(raw).unwrap_or(Value::Null);
     arguments.sort_all_objects();
-    json!([caller.account.as_str(), request.method(), request.target(), arguments]).to_string().into_bytes()
+    let bearer = caller.bearer.as_deref().map(ExposeSecret::expose_secret);
+    json!([caller.principal.as_str(), bearer, request.method(), request.target(), arguments])
+        .to_string()
+        .into_bytes()
 }

@@ -66,8 +66,8 @@ impl Server {
         work: impl Future<Output = Result<Value, Failure>>,
     ) -> Reply {
         let queued = async {
-            let ticket = self.join_queue(call)?;
-            let _turn = ticket.turn().await;
+            let ticket = self.0.queue.join(&call.caller().account)?;
+            let _turn = ticket.turn().await?;
             work.await
         };
         match contained(queued).await {

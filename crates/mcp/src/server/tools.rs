@@ -45,24 +45,14 @@ impl Server {
     }
 
     async fn run(&self, listed: &Listed, request: &Request, call: &Call) -> Result<Answer, Failure> {
-        let ticket = self.join_queue(call)?;
+        let ticket = self.0.queue.join(&call.caller().account)?;
         let tool = &listed.tool;
         let arguments = tool.schema.check(request.arguments.as_deref(), &*tool.handler)?;
         if self.0.options.confirm_writes && tool.effect != Effect::Read {
             Box::pin(self.approve(&listed.name, &arguments, call)).await?;
         }
-        let _turn = ticket.turn().await;
+        let _turn = ticket.turn().await?;
         Arc::clone(&tool.handler).call(arguments, call.clone()).await
-    }
-
-    pub(super) fn join_queue<'a>(&'a self, call: &'a Call) -> Result<crate::queue::Ticket<'a>, Failure> {
-        self.0.queue.join(&call.caller().account).ok_or_else(|| {
-            Failure::protocol(ErrorData::new(
-                Reply::BUSY,
-                "too many calls are waiting; retry when some have ended",
-                None,
-            ))
-        })
     }
 }
 

@@ -1,0 +1,48 @@
+//! Where a secret comes from: a variable or a protected file, never the configuration itself.
+
+use std::{io::Read, path::PathBuf};
+
+use anyhow::{Context, ensure};
+use secrecy::SecretString;
+use serde::{Deserialize, Deserializer, de::Error};
+
+use crate::platform;
+
+const MAX_BYTES: u64 = 64 << 10;
+
+#[derive(Clone, Deserialize)]
+#[serde(remote = "Self", rename_all = "snake_case", deny_unknown_fields)]
+pub(super) enum Secret {
+    Env { var: String },
+    File { path: PathBuf },
+}
+
+impl<'de> Deserialize<'de> for Secret {
+    /// The derived message would quote a secret that was written in place.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::deserialize(deserializer).map_err(|_| {
+            D::Error::custom(
+                "a secret is never written in place; give `env.var` or `file.path` under this key",
+            )
+        })
+    }
+}
+
+impl Secret {
+    pub(super) fn read(&self) -> anyhow::Result<SecretString> {
+        let (source, text) = match self {
+            Self::Env { var } => (format!("${var}"), std::env::var(var).unwrap_or_default()),
+            Self::File { path } => {
+                let mut text = String::new();
+                let read = platform::open_secret(path)
+                    .and_then(|file| file.take(MAX_BYTES).read_to_string(&mut text));
+                read.with_context(|| path.display().to_string())?;
+                (path.display().to_string(), text)
+            }
+        };
+        let secret = text.trim_start_matches('\u{feff}').trim();
+        ensure!(!secret.is_empty(), "{source} is not set, or is blank");
+        ensure!(!secret.contains(char::is_control), "{source} holds more than one line");
+        Ok(secret.into())
+    }
+}
