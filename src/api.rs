@@ -40,6 +40,9 @@ pub(crate) struct Command {
     /// A value for a variable in the document's server URL; repeatable
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment, help_heading = "API")]
     server_var: Vec<(String, String)>,
+    /// Path parameters that hold a path of their own, such as projects/1/buckets/2 (comma-separated)
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "API")]
+    keep_slashes: Vec<String>,
     /// A header for every call; repeatable. With APIs on several origins: "ORIGIN=Name: value"
     #[arg(long, value_name = "\"Name: value\"", help_heading = "API")]
     header: Vec<String>,
@@ -87,6 +90,7 @@ impl Command {
         options.headers = parse_quietly("--header", &self.header)?;
         options.tokens = tokens(self.token_env, transport)?;
         options.server_variables = self.server_var;
+        options.keep_slashes = self.keep_slashes;
         options.bearer_origins = self.bearer_origin;
         options.limit_cap = self.limit_cap;
         options.max_bytes = self.max_bytes.map(NonZeroUsize::get).or(settings.max_output_bytes);

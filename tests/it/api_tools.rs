@@ -170,17 +170,44 @@ fn a_limit_is_clamped_and_the_cap_lowers_the_default_too() {
 }
 
 #[test]
+fn a_limit_that_is_data_to_store_is_never_changed_or_invented() {
+    let schema = json!({"properties": {"limit": {"type": "integer", "minimum": 100, "default": 500}}});
+    let operation =
+        |id| json!({"operationId": id, "requestBody": {"content": {"application/json": {"schema": schema}}}});
+    let (api, document) = (
+        MockApi::new(),
+        Document::with_paths(json!({"/": {"put": operation("put"), "post": operation("post")}})),
+    );
+    let mut server = Stdio::api(&document, &api, &["--limit-cap", "150"]);
+    assert!(text(&server.call("put", json!({"limit": 5}))).contains("at least 100"));
+    for (name, arguments) in [("put", json!({"limit": 200})), ("post", json!({}))] {
+        server.call(name, arguments.clone());
+        assert_eq!(api.last().text(), arguments.to_string());
+    }
+}
+
+#[test]
+fn slashes_stay_only_in_the_path_parameters_named() {
+    let api = MockApi::new();
+    for (flags, expected) in [(&[][..], "GET /pets/a%2Fb"), (&["--keep-slashes", "name"], "GET /pets/a/b")] {
+        Stdio::api(&Document::pets(), &api, flags).call("getPet", json!({"name": "a/b"}));
+        assert_eq!(api.last().line, expected);
+    }
+}
+
+#[test]
 fn a_required_header_that_needs_no_choice_is_filled_in() {
     let header =
         |name: &str, schema: Value| json!({"name": name, "in": "header", "required": true, "schema": schema});
-    let parameters = json!([header("X-A", json!({"default": "a"})), header("X-B", json!({})), {"name": "c", "in": "cookie"}]);
+    let parameters = json!([header("X-A", json!({"default": "a"})), header("X-B", json!({})), header("Content-Type", json!({"default": "a/b"})),
+        {"name": "c", "in": "cookie"}, {"name": "s", "in": "cookie", "required": true}]);
     let (api, document) = (MockApi::new(), taking(json!({"properties": {"n": {}}}), parameters));
     let mut server = Stdio::api(&document, &api, &["--header", "X-B: ours", "--header", "Cookie: s=1"]);
     for arguments in [json!({"c": 2}), json!({"c": 2, "X-B": "theirs"})] {
         server.call("run", arguments);
         assert_eq!(
-            ["x-a", "x-b", "cookie"].map(|name| api.last().header(name).to_owned()),
-            ["a", "ours", "s=1; c=2"]
+            ["x-a", "x-b", "cookie", "content-type"].map(|name| api.last().header(name).to_owned()),
+            ["a", "ours", "s=1; c=2", "application/json"]
         );
     }
 }

@@ -5,19 +5,20 @@ mod parameter;
 mod response;
 mod server;
 mod swagger;
+mod upload;
 
 use std::sync::Arc;
 
 use http::Method;
 use smol_str::SmolStr;
 
-pub(crate) use self::{
-    body::Encoding,
-    parameter::{Serialization, Style},
-};
 pub use self::{
     body::{Body, BodyFormat},
     parameter::{Location, Parameter},
+};
+pub(crate) use self::{
+    body::{Encoding, Holds},
+    parameter::{Serialization, Style},
 };
 use crate::{BrokenOperation, Fault, Reader, Shape, Types, request::Template, tree::Node};
 
@@ -148,7 +149,7 @@ impl Reader<'_> {
 
 /// Makes the path parameters agree with the path: the path decides what a request needs.
 fn bind_template(path: &str, parameters: &mut Vec<Parameter>) -> Result<Template, Fault> {
-    let template = Template::parse(path)?;
+    let template = Template::parse(path, parameters)?;
     parameters.retain(|parameter| {
         parameter.location != Location::Path || template.names().any(|name| name == parameter.name)
     });
@@ -160,6 +161,7 @@ fn bind_template(path: &str, parameters: &mut Vec<Parameter>) -> Result<Template
                 location: Location::Path,
                 required: true,
                 shape: Arc::new(Shape::of(Types::STRING)),
+                keeps_slashes: false,
                 serialization: Serialization::default_for(Location::Path),
             });
         }

@@ -10,7 +10,10 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method, header};
 use serde_json::Value;
 use url::Url;
 
-pub(crate) use self::{file::file_shape, template::Template};
+pub(crate) use self::{
+    file::{file_shape, named_file_shape},
+    template::Template,
+};
 use crate::{BodyFormat, Location, Operation, Parameter};
 
 /// What a caller gives an operation.
@@ -49,6 +52,10 @@ enum Reason {
     Missing,
     #[error("must not be empty, since it is part of the path")]
     EmptySegment,
+    #[error("is required, and an empty one cannot be sent")]
+    Void,
+    #[error("holds a character that {0} does not have")]
+    Charset(&'static str),
     #[error("must not make a path segment of \".\" or \"..\", which would address another resource")]
     DotSegment,
     #[error("must not hold control characters")]
@@ -84,17 +91,25 @@ impl Operation {
         };
         let mut url = String::with_capacity(base.as_str().len() + self.path.len() + 64);
         url.push_str(base[..url::Position::AfterPath].trim_end_matches('/'));
-        self.template.expand(&mut url, |name| {
-            given().find(|(parameter, _)| parameter.location == Location::Path && parameter.name == name)
+        let mut query = style::Pairs::query();
+        base.query().into_iter().for_each(|fixed| query.push_written(fixed));
+        self.template.expand(&mut url, &mut query, |location, name| {
+            given().find(|(parameter, _)| parameter.location == location && parameter.name == name)
         })?;
 
-        let mut query = style::Pairs::query();
-        base.query().into_iter().chain(self.template.query()).for_each(|fixed| query.push_written(fixed));
         let (mut cookies, mut headers) = (style::Pairs::cookies(), HeaderMap::new());
         for (parameter, value) in given() {
             let Parameter { name, serialization, .. } = parameter;
+            let value = &*style::unnested(value, *serialization).map_err(|reason| reason.about(name))?;
             match parameter.location {
                 Location::Path => Ok(()),
+                // An empty list leaves no trace, and a DELETE without its filter may take everything.
+                Location::Query | Location::Cookie
+                    if parameter.required && style::is_void(value, *serialization) =>
+                {
+                    Err(Reason::Void)
+                }
+
                 Location::Query => query.push(name, value, *serialization),
                 Location::QueryString => query.push_whole(value, *serialization),
                 Location::Cookie => cookies.push(name, value, *serialization),

@@ -6,7 +6,7 @@ mod limit;
 
 use std::{num::NonZeroU64, sync::Arc};
 
-use http::{HeaderMap, Method};
+use http::{HeaderMap, Method, header::COOKIE};
 use serde_json::Value;
 use smol_str::SmolStr;
 use toolyard_mcp::{Arguments, Failure};
@@ -119,9 +119,13 @@ impl<'a, 'd> Layout<'a, 'd> {
 
     /// Records that the next parameter stands at `slot`. Returns its schema, and whether a caller must give it.
     fn place_parameter(&mut self, parameter: &Parameter, slot: Slot) -> (Schema, bool) {
-        let mut shape = self.limited(&parameter.name, &parameter.shape, &slot);
+        let mut shape = self.limited(&parameter.name, &parameter.shape, &slot, false);
         let is_header = parameter.location == Location::Header;
         let is_pinned = is_header && self.pinned.contains_key(parameter.name.as_str());
+        let mut cookies =
+            self.pinned.get(COOKIE).and_then(|value| value.to_str().ok()).unwrap_or_default().split(';');
+        let is_set = |cookie: &str| cookie.trim().split('=').next() == Some(&parameter.name);
+        let is_supplied = is_pinned || (parameter.location == Location::Cookie && cookies.any(is_set));
         if is_pinned {
             Arc::make_mut(&mut shape).add_note("This server sets it, and ignores a value given here.");
         }
@@ -132,7 +136,9 @@ impl<'a, 'd> Layout<'a, 'd> {
         // The body brings its own type.
         let is_implied = is_header
             && ["accept", "content-type"].iter().any(|name| parameter.name.eq_ignore_ascii_case(name));
-        let required = parameter.required && !is_pinned && !is_implied && fallback.is_none();
+        let fallback =
+            fallback.filter(|_| !is_supplied && !parameter.name.eq_ignore_ascii_case("content-type"));
+        let required = parameter.required && !is_supplied && !is_implied && fallback.is_none();
         self.inputs.parameters.push(ParameterInput { slot, fallback: fallback.cloned().map(Box::new) });
         (shape.into(), required)
     }
@@ -143,7 +149,7 @@ impl<'a, 'd> Layout<'a, 'd> {
         if let Some(declared) = body.shape.properties.get(limit::NAME) {
             let (declared, slot) =
                 (self.reader.shape(declared), Slot { group: Some(name.clone()), name: limit::NAME.into() });
-            let limited = self.limited(limit::NAME, &declared, &slot);
+            let limited = self.limited(limit::NAME, &declared, &slot, true);
             Arc::make_mut(&mut shape).properties.insert(slot.name, limited.into());
         }
         add(&mut self.root, name.clone(), shape.into(), body.required);
@@ -151,10 +157,13 @@ impl<'a, 'd> Layout<'a, 'd> {
     }
 
     /// The shape of the input at `slot`, lowered to the cap if it is a `limit`.
-    fn limited(&mut self, name: &str, shape: &Arc<Shape>, slot: &Slot) -> Arc<Shape> {
+    fn limited(&mut self, name: &str, shape: &Arc<Shape>, slot: &Slot, in_body: bool) -> Arc<Shape> {
         let mut shape = Arc::clone(shape);
-        if name == limit::NAME && shape.types == Types::INTEGER {
-            self.inputs.limits.push(Limit::new(slot.clone(), Arc::make_mut(&mut shape), self.limit_cap));
+        // In the body of an update it is data to store, such as a quota, and not the size of a page.
+        let is_stored = in_body && [Method::PUT, Method::PATCH].contains(&self.operation.method);
+        if name == limit::NAME && shape.types == Types::INTEGER && !is_stored {
+            let limit = Limit::new(slot.clone(), Arc::make_mut(&mut shape), self.limit_cap);
+            self.inputs.limits.push(if in_body { limit.only_if_given() } else { limit });
         }
         shape
     }
@@ -177,11 +186,9 @@ impl Inputs {
                 holder.shift_remove(name);
             }
         };
-        for (ParameterInput { slot, .. }, parameter) in self.parameters.iter().zip(&operation.parameters) {
+        for ParameterInput { slot, .. } in &self.parameters {
             slot.group.iter().for_each(|group| drop_null(arguments, group));
-            if let Some(holder) =
-                slot.holder(arguments).filter(|_| !(parameter.required && parameter.shape.nullable))
-            {
+            if let Some(holder) = slot.holder(arguments) {
                 drop_null(holder, &slot.name);
             }
         }

@@ -150,10 +150,13 @@ impl Loader<'_> {
         &mut self,
         api: &Arc<Api>,
         reader: &mut Reader<'_>,
-        operation: Operation,
+        mut operation: Operation,
         base: Url,
         credentials: &Arc<Credentials>,
     ) {
+        for parameter in &mut operation.parameters {
+            parameter.keeps_slashes |= self.options.keep_slashes.iter().any(|name| *name == parameter.name);
+        }
         let name = self.names.claim(&name::of_operation(&operation));
         let (title, description) = (summary::title(&operation, &name), summary::description(&operation));
         let mut layout = Layout::new(reader, &operation, &credentials.headers, self.options);

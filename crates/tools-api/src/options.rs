@@ -15,6 +15,8 @@ pub struct Options {
     pub base_urls: Vec<BaseUrl>,
     /// Values for server variables, in place of their defaults.
     pub server_variables: Vec<(String, String)>,
+    /// Path parameters whose slashes are sent as they are, though the document does not say so.
+    pub keep_slashes: Vec<String>,
     /// Sent with every call.
     pub headers: Vec<Scoped<Header>>,
     /// Sent with every call, as bearers.
@@ -40,6 +42,7 @@ impl Default for Options {
         Self {
             base_urls: Vec::new(),
             server_variables: Vec::new(),
+            keep_slashes: Vec::new(),
             headers: Vec::new(),
             tokens: Vec::new(),
             bearer_origins: Vec::new(),

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::{Location, Serialization};
 use crate::{
-    Fault, MediaKind, Reader, Schema, Shape, Types,
+    Fault, MediaKind, Reader, Shape, Types,
     media::{essence, is_concrete},
     request::file_shape,
     tree::Node,
@@ -41,22 +41,43 @@ pub struct Body {
     pub shape: Arc<Shape>,
     /// What the document declares.
     pub(crate) declared: Arc<Shape>,
-    pub(crate) encodings: HashMap<SmolStr, Encoding>,
+    pub(crate) encodings: Encodings,
 }
 
-/// How one field of a form or multipart body is written.
+/// How the fields of a form or multipart body are written.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Encodings {
+    pub(super) named: HashMap<SmolStr, Encoding>,
+    pub(super) others: Encoding,
+}
+
+impl Encodings {
+    pub(crate) fn of(&self, field: &str) -> &Encoding {
+        self.named.get(field).unwrap_or(&self.others)
+    }
+}
+
+/// How one of them is.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Encoding {
     pub(crate) serialization: Option<Serialization>,
     pub(crate) media_type: Option<SmolStr>,
-    pub(crate) is_file: bool,
+    pub(crate) holds: Option<Holds>,
+}
+
+/// What a field that can hold files takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Holds {
+    Files,
+    /// A string is then text, and only an object is a file.
+    FilesOrText,
 }
 
 /// One of the media types that an operation takes.
 pub(super) struct Offer {
     pub(super) media_type: SmolStr,
     pub(super) shape: Shape,
-    pub(super) encodings: HashMap<SmolStr, Encoding>,
+    pub(super) encodings: Encodings,
 }
 
 impl Reader<'_> {
@@ -74,7 +95,7 @@ impl Reader<'_> {
                 Err(error) => fault = fault.or(Some(error)),
             }
         }
-        match (self.choose(offers, declaration.get("required").is_true(), description), fault) {
+        match (self.choose(offers, declaration.get("required").is_true(), description.as_ref()), fault) {
             (None, Some(fault)) => Err(fault),
             (body, _) => Ok(body),
         }
@@ -82,12 +103,12 @@ impl Reader<'_> {
 
     fn offer(&mut self, media_type: &SmolStr, media: &Node) -> Result<Offer, Fault> {
         let media = self.document.follow(media)?;
-        let mut encodings = HashMap::default();
+        let mut encodings = Encodings::default();
         for (name, declared) in media.get("encoding").members() {
             let styled = ["style", "explode", "allowReserved"].iter().any(|key| !declared.get(key).is_null());
             let serialization = styled.then(|| Serialization::read(declared, Location::Query)).transpose()?;
             let media_type = declared.get("contentType").prose();
-            encodings.insert(name.clone(), Encoding { serialization, media_type, is_file: false });
+            encodings.named.insert(name.clone(), Encoding { serialization, media_type, holds: None });
         }
         Ok(Offer { media_type: media_type.clone(), shape: self.sound_shape(media.get("schema"))?, encodings })
     }
@@ -97,10 +118,19 @@ impl Reader<'_> {
         &mut self,
         mut offers: Vec<Offer>,
         required: bool,
-        description: Option<SmolStr>,
+        description: Option<&SmolStr>,
     ) -> Option<Body> {
-        for offer in offers.iter_mut().filter(|offer| offer.format() == BodyFormat::Multipart) {
-            self.mark_files(offer);
+        let mut uploads = Vec::new();
+        for offer in &mut offers {
+            let has_no_fields = !offer.shape.types.is_empty() && !offer.shape.types.contains(Types::OBJECT);
+            // A list cannot be a form, whatever the document says.
+            if offer.format() == BodyFormat::Form && has_no_fields {
+                offer.media_type = SmolStr::new_static("*/*");
+            }
+            offer.shape.description = description.cloned().or(offer.shape.description.take());
+            offer.shape.read_only = false;
+            let is_multipart = offer.format() == BodyFormat::Multipart;
+            uploads.push(is_multipart.then(|| self.with_uploads(&offer.shape, &mut offer.encodings)));
         }
         let best = (0..offers.len()).min_by_key(|&index| offers[index].rank())?;
         let format = offers[best].format();
@@ -114,13 +144,14 @@ impl Reader<'_> {
             (BodyFormat::Multipart, _) => SmolStr::new_static("multipart/form-data"),
             _ => SmolStr::new_static("application/json"),
         };
-        let Offer { shape: mut declared, encodings, .. } = offers.swap_remove(best);
-        declared.description = description.or(declared.description);
-        declared.read_only = false;
+        let Offer { shape: declared, encodings, .. } = offers.swap_remove(best);
         let declared = Arc::new(declared);
         let shape = match format {
             BodyFormat::Json => Arc::clone(&declared),
-            BodyFormat::Form | BodyFormat::Multipart => Arc::new(self.fields(&declared, &encodings)),
+            BodyFormat::Form | BodyFormat::Multipart => {
+                let fields = uploads.swap_remove(best).unwrap_or_else(|| Shape::clone(&declared));
+                Arc::new(Shape { types: Types::OBJECT, nullable: false, ..fields })
+            }
             BodyFormat::Binary => Arc::new(file_shape(declared.description.clone())),
             BodyFormat::Text => {
                 let mut text =
@@ -130,72 +161,6 @@ impl Reader<'_> {
             }
         };
         Some(Body { required, format, media_type, shape, declared, encodings })
-    }
-
-    /// Finds the fields that hold files, in the body itself and in the alternatives of a union.
-    fn mark_files(&mut self, offer: &mut Offer) {
-        let alternatives: Vec<_> =
-            offer.shape.unions.iter().flatten().map(|schema| self.shape(schema)).collect();
-        for (name, schema) in
-            alternatives.iter().flat_map(|shape| &shape.properties).chain(&offer.shape.properties)
-        {
-            let field = self.shape(schema);
-            let declared_binary =
-                (offer.encodings.get(name).and_then(|encoding| encoding.media_type.as_deref()))
-                    .is_some_and(|media_type| MediaKind::of(media_type) == MediaKind::Binary);
-            let mut forms = vec![field];
-            forms.extend(forms[0].clone().unions.iter().flatten().map(|schema| self.shape(schema)));
-            let items: Vec<_> =
-                forms.iter().filter_map(|form| form.items.as_ref()).map(|items| self.shape(items)).collect();
-            let is_file = |shape: &Arc<Shape>| {
-                shape.is_binary()
-                    || (declared_binary && shape.format.is_none() && Types::STRING.contains(shape.types))
-            };
-            if forms.iter().chain(&items).any(is_file) {
-                offer.encodings.entry(name.clone()).or_default().is_file = true;
-            }
-        }
-    }
-
-    /// The shape of a form, with each file in the form that a caller gives it.
-    fn fields(&mut self, declared: &Shape, encodings: &HashMap<SmolStr, Encoding>) -> Shape {
-        let mut shape = self.with_files(declared, encodings);
-        if shape.types.is_empty() && shape.unions.is_empty() {
-            shape.types = Types::OBJECT;
-        }
-        for alternative in shape.unions.iter_mut().flatten() {
-            let declared = self.shape(alternative);
-            *alternative = self.with_files(&declared, encodings).into();
-        }
-        shape
-    }
-
-    fn with_files(&mut self, declared: &Shape, encodings: &HashMap<SmolStr, Encoding>) -> Shape {
-        let mut shape = declared.clone();
-        for (name, schema) in &mut shape.properties {
-            if !encodings.get(name).is_some_and(|encoding| encoding.is_file) {
-                continue;
-            }
-            let field = self.shape(schema);
-            let description = field.description.clone();
-            let list = |description| Shape {
-                description,
-                items: Some(file_shape(None).into()),
-                ..Shape::of(Types::ARRAY)
-            };
-            *schema = Schema::from(if field.types == Types::ARRAY {
-                list(description)
-            } else if field.unions.is_empty() {
-                file_shape(description)
-            } else {
-                Shape {
-                    description,
-                    unions: vec![vec![file_shape(None).into(), list(None).into()]],
-                    ..Shape::default()
-                }
-            });
-        }
-        shape
     }
 }
 
@@ -229,7 +194,11 @@ impl Offer {
     fn rank(&self) -> u8 {
         let essence = essence(&self.media_type);
         match self.format() {
-            BodyFormat::Multipart if self.encodings.values().any(|encoding| encoding.is_file) => 1,
+            BodyFormat::Multipart
+                if self.encodings.named.values().any(|encoding| encoding.holds.is_some()) =>
+            {
+                1
+            }
             BodyFormat::Json if essence.eq_ignore_ascii_case("application/json") => 0,
             // A JSON Patch is a list, whatever schema it shares with the other kinds of patch.
             BodyFormat::Json if essence.contains("json-patch") && self.shape.types != Types::ARRAY => 4,

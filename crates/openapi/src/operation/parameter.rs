@@ -23,6 +23,9 @@ const RESERVED_HEADERS: [&str; 11] = [
     "upgrade",
 ];
 
+/// The ways in which documents say that a path parameter holds a path of its own.
+const SLASH_MARKERS: [&str; 3] = ["allowReserved", "x-ms-skip-url-encoding", "x-multi-segment"];
+
 /// The part of a request that carries a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Location {
@@ -64,6 +67,8 @@ pub struct Parameter {
     pub required: bool,
     /// Its schema, with the parameter's own description.
     pub shape: Arc<Shape>,
+    /// Whether a value in the path may span several segments. Otherwise its slashes are escaped.
+    pub keeps_slashes: bool,
     pub(crate) serialization: Serialization,
 }
 
@@ -87,13 +92,19 @@ pub(crate) struct Serialization {
     pub(crate) style: Style,
     pub(crate) explode: bool,
     pub(crate) allow_reserved: bool,
+    /// What joins the items of an array within an array, in Swagger.
+    pub(crate) nested: Option<char>,
 }
 
 impl Serialization {
     pub(crate) fn default_for(location: Location) -> Self {
         let style =
             if matches!(location, Location::Path | Location::Header) { Style::Simple } else { Style::Form };
-        Self { style, explode: style == Style::Form, allow_reserved: false }
+        Self::of(style)
+    }
+
+    pub(crate) fn of(style: Style) -> Self {
+        Self { style, explode: style == Style::Form, allow_reserved: false, nested: None }
     }
 
     /// From the fields that Parameter and Encoding Objects share.
@@ -117,6 +128,7 @@ impl Serialization {
             style,
             explode: declaration.get("explode").flag().unwrap_or(explodes),
             allow_reserved: declaration.get("allowReserved").is_true(),
+            nested: None,
         })
     }
 }
@@ -143,6 +155,9 @@ impl Reader<'_> {
                 let node = self.document.follow(written)?;
                 let place = node.get("in").text().map(|place| place.trim().to_ascii_lowercase_smolstr());
                 let name = node.get("name").prose().or_else(|| place.clone().filter(|place| place == "body"));
+                if name.is_none() && place.is_some() && !node.get("required").is_true() {
+                    continue;
+                }
                 let (Some(name), Some(place)) = (name, place) else {
                     return Err(Fault::Invalid("a parameter lacks its `name` or its `in`".into()));
                 };
@@ -176,7 +191,7 @@ impl Reader<'_> {
             ([(media_type, media), ..], Node::Null) => {
                 let style = Style::Content(MediaKind::of(media_type));
                 let schema = self.document.follow(media)?.get("schema").clone();
-                (schema, Serialization { style, ..Serialization::default_for(location) })
+                (schema, Serialization::of(style))
             }
             // Swagger puts the schema's keywords on the parameter itself.
             ([], Node::Null) if !node.get("type").is_null() => {
@@ -192,6 +207,7 @@ impl Reader<'_> {
             location,
             required: location == Location::Path || node.get("required").is_true(),
             shape: Arc::new(self.described(&schema, declared)?),
+            keeps_slashes: SLASH_MARKERS.iter().any(|marker| node.get(marker).is_true()),
             serialization,
         }))
     }

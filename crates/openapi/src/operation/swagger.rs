@@ -1,14 +1,26 @@
 //! What Swagger 2.0 says differently: collection formats, and bodies given as parameters.
 
-use foldhash::HashMap;
 use smol_str::SmolStr;
 
-use super::{Body, Encoding, Location, Serialization, Style, body::Offer, parameter::Declared};
+use super::{
+    Body, Encoding, Location, Serialization, Style,
+    body::{Encodings, Offer},
+    parameter::Declared,
+};
 use crate::{Document, Fault, MediaKind, Reader, Shape, Types, tree::Node};
 
 impl Serialization {
     pub(super) fn swagger(declaration: &Node, location: Location) -> Result<Self, Fault> {
-        let usual = Self { explode: false, ..Self::default_for(location) };
+        let items = declaration.get("items");
+        let nested = items
+            .get("type")
+            .text()
+            .is_some_and(|kind| kind == "array")
+            .then(|| Self::swagger(items, location));
+        let nested = nested
+            .transpose()?
+            .map(|inner| if let Style::Delimited(separator) = inner.style { separator } else { ',' });
+        let usual = Self { explode: false, nested, ..Self::default_for(location) };
         Ok(match declaration.get("collectionFormat").text().map(SmolStr::as_str) {
             None | Some("csv") => usual,
             Some("multi") => Self { explode: true, ..usual },
@@ -52,23 +64,25 @@ impl Reader<'_> {
                 );
             }
             let offer =
-                |media_type| Offer { media_type, shape: shape.clone(), encodings: HashMap::default() };
+                |media_type| Offer { media_type, shape: shape.clone(), encodings: Encodings::default() };
             let offers = media_types.into_iter().map(offer).collect();
             return Ok(self.choose(
                 offers,
                 declared.node.get("required").is_true(),
-                declared.description.clone(),
+                declared.description.as_ref(),
             ));
         }
 
-        let (mut form, mut encodings, mut has_file) = (Shape::of(Types::OBJECT), HashMap::default(), false);
+        let (mut form, mut encodings, mut has_file) = (Shape::of(Types::OBJECT), Encodings::default(), false);
         for declared in parameters.iter().filter(|declared| declared.place == "formdata") {
             let field = self.described(&declared.node, declared)?;
             has_file |=
                 field.is_binary() || field.items.as_ref().is_some_and(|items| self.shape(items).is_binary());
             if field.types == Types::ARRAY {
                 let serialization = Some(Serialization::swagger(&declared.node, Location::Query)?);
-                encodings.insert(declared.name.clone(), Encoding { serialization, ..Encoding::default() });
+                encodings
+                    .named
+                    .insert(declared.name.clone(), Encoding { serialization, ..Encoding::default() });
             }
             if declared.node.get("required").is_true() {
                 form.required.insert(declared.name.clone());

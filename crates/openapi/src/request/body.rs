@@ -15,11 +15,14 @@ impl Body {
     pub(super) fn write(&self, value: &Value) -> Result<(Cow<'_, str>, Vec<u8>), InvalidValue> {
         let whole = |reason: Reason| reason.about("the body");
         let fields = || value.as_object().ok_or_else(|| whole(Reason::NotObject));
-        let unstated = Encoding::default();
-        let encoding = |name: &str| self.encodings.get(name).unwrap_or(&unstated);
+        let encoding = |name: &str| self.encodings.of(name);
         let bytes = match self.format {
             BodyFormat::Json => value.to_string().into_bytes(),
-            BodyFormat::Text => value.as_str().ok_or_else(|| whole(Reason::NotText))?.into(),
+            BodyFormat::Text => value
+                .as_str()
+                .ok_or(Reason::NotText)
+                .and_then(|text| encode(text, &self.media_type))
+                .map_err(whole)?,
             BodyFormat::Binary => {
                 let file = File::read(value).map_err(whole)?;
                 return Ok((file.media_type(&self.media_type).into(), file.bytes));
@@ -45,14 +48,27 @@ impl Body {
     }
 }
 
+/// Text in the charset that its media type names.
+fn encode(text: &str, media_type: &str) -> Result<Vec<u8>, Reason> {
+    let label = media_type
+        .split_once("charset=")
+        .map(|(_, rest)| rest.split(';').next().unwrap_or(rest).trim_matches('"'));
+    let charset = label
+        .and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes()))
+        .unwrap_or(encoding_rs::UTF_8);
+    match charset.encode(text) {
+        (bytes, _, false) => Ok(bytes.into_owned()),
+        (_, _, true) => Err(Reason::Charset(charset.name())),
+    }
+}
+
 impl Encoding {
     pub(super) fn is_json(&self) -> bool {
         self.media_type.as_deref().is_some_and(|media_type| MediaKind::of(media_type) == MediaKind::Json)
     }
 
     fn in_form(&self) -> Option<Serialization> {
-        let json =
-            Serialization { style: Style::Content(MediaKind::Json), explode: false, allow_reserved: false };
+        let json = Serialization::of(Style::Content(MediaKind::Json));
         self.serialization.or(self.is_json().then_some(json))
     }
 }

@@ -20,24 +20,20 @@ const STANDARD: GeneralPurpose = GeneralPurpose::new(&alphabet::STANDARD, CONFIG
 
 /// The shape of what [`File::read`] takes.
 pub(crate) fn file_shape(description: Option<SmolStr>) -> Shape {
-    let text = || Shape::of(Types::STRING).into();
-    let named = Shape {
-        properties: ["base64", "filename", "mediaType"]
-            .into_iter()
-            .map(|name| (name.into(), text()))
-            .collect(),
+    let unions = vec![vec![Shape::of(Types::STRING).into(), named_file_shape().into()]];
+    let mut shape = Shape { description, unions, written_as_union: true, ..Shape::default() };
+    shape.add_note("The file's bytes in base64, alone or in an object that also names the file.");
+    shape
+}
+
+pub(crate) fn named_file_shape() -> Shape {
+    let text = |name: &str| (name.into(), Shape::of(Types::STRING).into());
+    Shape {
+        properties: ["base64", "filename", "mediaType"].into_iter().map(text).collect(),
         required: ["base64".into()].into_iter().collect(),
         other_properties: OtherProperties::Refused,
         ..Shape::of(Types::OBJECT)
-    };
-    let mut shape = Shape {
-        description,
-        unions: vec![vec![text(), named.into()]],
-        written_as_union: true,
-        ..Shape::default()
-    };
-    shape.add_note("The file's bytes in base64, alone or in an object that also names the file.");
-    shape
+    }
 }
 
 pub(super) struct File<'v> {

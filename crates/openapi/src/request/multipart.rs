@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Reason, file::File, style};
 use crate::{
     media::{essence, is_concrete},
-    operation::{Encoding, Style},
+    operation::{Encoding, Holds, Style},
 };
 
 pub(super) struct Multipart<'m> {
@@ -29,10 +29,19 @@ impl<'m> Multipart<'m> {
         let declared = encoding.media_type.as_deref();
         match (value, encoding.serialization) {
             (Value::Null, _) => Ok(()),
-            (Value::Array(files), _) if encoding.is_file => {
+            (Value::Array(files), _) if encoding.holds.is_some() => {
                 files.iter().try_for_each(|file| self.push_field(name, file, encoding))
             }
-            _ if encoding.is_file => {
+            (Value::String(_), _) if encoding.holds == Some(Holds::FilesOrText) => {
+                self.push_value(name, value, None)
+            }
+            // A string that is JSON already is what the document's author had in mind.
+            (Value::String(text), None)
+                if encoding.holds.is_none() && encoding.is_json() && !is_json_container(text) =>
+            {
+                self.push_value(name, &value.to_string().into(), declared)
+            }
+            _ if encoding.holds.is_some() => {
                 let file = File::read(value)?;
                 let media_type = file.media_type(declared.unwrap_or("*/*"));
                 self.push(name, Some(&file.name(name)), Some(&media_type), &file.bytes)
@@ -96,6 +105,10 @@ impl<'m> Multipart<'m> {
         self.bytes.extend(format!("--{}--\r\n", self.boundary).bytes());
         (format!("{}; boundary={}", self.media_type, self.boundary), self.bytes)
     }
+}
+
+fn is_json_container(text: &str) -> bool {
+    serde_json::from_str::<Value>(text).is_ok_and(|value| value.is_object() || value.is_array())
 }
 
 /// Escapes as browsers do, and the backslash too, which some servers take to escape the closing quote.

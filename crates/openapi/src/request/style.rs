@@ -82,6 +82,17 @@ fn is_container(value: &Value) -> bool {
     value.is_array() || value.is_object()
 }
 
+/// Whether a style writes nothing at all for `value`.
+pub(super) fn is_void(value: &Value, how: Serialization) -> bool {
+    !matches!(how.style, Style::Content(_)) && entries(value).next().is_none()
+}
+
+/// `value` with each array within it joined, where Swagger says how.
+pub(super) fn unnested(value: &Value, how: Serialization) -> Result<Cow<'_, Value>, Reason> {
+    let (Some(separator), Value::Array(items)) = (how.nested, value) else { return Ok(Cow::Borrowed(value)) };
+    items.iter().map(|item| joined(item, separator, false)).collect::<Result<Value, _>>().map(Cow::Owned)
+}
+
 /// Writes the entries of `value` with `between` between them, and `within` between a key and its value.
 fn join(out: &mut String, value: &Value, between: &str, within: &str, escape: Escape) -> Result<(), Reason> {
     for (index, (key, item)) in entries(value).enumerate() {
@@ -195,18 +206,17 @@ impl Pairs {
             _ if how.allow_reserved && self.separator == "&" => Escape::Lightly,
             _ => Escape::Percent(RESERVED),
         };
-        let is_content = matches!(how.style, Style::Content(_));
         if how.style == Style::DeepObject {
             flatten(name, value, &mut |name, leaf| {
                 self.push_name(name)?;
                 escape.write(&mut self.text, &text(leaf))
             })?;
-        } else if how.explode && !is_content {
+        } else if how.explode {
             for (key, item) in entries(value) {
                 self.push_name(key.unwrap_or(name))?;
                 escape.write(&mut self.text, &text(item))?;
             }
-        } else if is_content || entries(value).next().is_some() {
+        } else if !is_void(value, how) {
             self.push_name(name)?;
             match whole(value, how.style)? {
                 Some(text) => escape.write(&mut self.text, &text)?,
@@ -237,11 +247,7 @@ impl Pairs {
         let style = if value.is_object() { Style::Content(MediaKind::Json) } else { Style::Form };
         match value {
             Value::Null => Ok(()),
-            _ => self.push(
-                name,
-                value,
-                how.unwrap_or(Serialization { style, explode: true, allow_reserved: false }),
-            ),
+            _ => self.push(name, value, how.unwrap_or(Serialization::of(style))),
         }
     }
 }

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use serde::Serialize;
+use smol_str::SmolStr;
 
 use super::{OtherProperties, Schema, Shape, Types};
 use crate::{Fault, Reader};
@@ -62,7 +63,15 @@ impl Reader<'_> {
     pub fn inline(&mut self, root: &Shape, bytes: usize) -> Option<Inlined> {
         let mut write = |detail| {
             let out = Vec::with_capacity(1024);
-            let mut writer = Writer { reader: self, detail, bytes, out, within: Vec::new(), fault: None };
+            let mut writer = Writer {
+                reader: self,
+                detail,
+                bytes,
+                out,
+                within: Vec::new(),
+                read_only: Vec::new(),
+                fault: None,
+            };
             writer.shape(root, Position::default())?;
             Some(Inlined { json: String::from_utf8(writer.out).ok()?, fault: writer.fault })
         };
@@ -105,6 +114,8 @@ struct Writer<'r, 'd> {
     out: Vec<u8>,
     /// The identities of the shapes being written.
     within: Vec<usize>,
+    /// Their read-only properties, by level. Not even an alternative may require those.
+    read_only: Vec<(usize, SmolStr)>,
     fault: Option<Fault>,
 }
 
@@ -123,6 +134,7 @@ impl Writer<'_, '_> {
         self.annotations(shape, at);
         let recurs = shape.identity != 0 && self.within.contains(&shape.identity);
         self.within.push(shape.identity);
+        let inherited = self.read_only.len();
         if shape.types.contains(Types::ARRAY) || shape.items.is_some() {
             self.key("items");
             match &shape.items {
@@ -140,6 +152,7 @@ impl Writer<'_, '_> {
             self.unions(shape, at)?;
         }
         self.within.pop();
+        self.read_only.truncate(inherited);
         self.out.push(b'}');
         (self.out.len() <= self.bytes).then_some(())
     }
@@ -198,19 +211,19 @@ impl Writer<'_, '_> {
     }
 
     fn members(&mut self, shape: &Shape, at: Position) -> Option<()> {
-        let mut read_only = Vec::new();
         if !shape.properties.is_empty() || at.level == 0 {
             self.key("properties");
             self.out.push(b'{');
             for (name, schema) in &shape.properties {
                 self.key(name);
                 if self.schema(schema, at.below())?.read_only {
-                    read_only.push(name);
+                    self.read_only.push((at.level, name.clone()));
                 }
             }
             self.out.push(b'}');
         }
-        let required = shape.required.iter().filter(|name| !read_only.contains(name));
+        let required =
+            shape.required.iter().filter(|name| !self.read_only.contains(&(at.level, (*name).clone())));
         let required: Vec<&str> = required.map(|name| name.as_str()).collect();
         if !required.is_empty() {
             self.member("required", &required);

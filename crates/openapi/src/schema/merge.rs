@@ -34,6 +34,8 @@ pub(super) struct Merge {
     /// The declarations that have a discriminator.
     pub(super) bases: Vec<Node>,
     pending: Vec<Node>,
+    /// Schemas that apply only to some values.
+    conditional: Vec<Node>,
     choices: Option<Vec<Node>>,
     default: Node,
     example: Node,
@@ -111,6 +113,13 @@ impl Merge {
         node: &Node,
         document: &Document,
     ) -> Result<(), Fault> {
+        let is_subtype = |options: &Node| {
+            options.items().iter().any(|option| {
+                document
+                    .follow(option)
+                    .is_ok_and(|option| option.identity() != 0 && self.parts.contains(&option.identity()))
+            })
+        };
         let shape = &mut self.shape;
         match keyword {
             "$ref" => {
@@ -122,7 +131,13 @@ impl Merge {
                 self.pending.extend(value.items().iter().rev().cloned());
                 return Ok(());
             }
+            // A subtype has made the choice that its base offers.
+            "oneOf" | "anyOf" if is_subtype(value) => return Ok(()),
             "oneOf" | "anyOf" => self.add_union(value.items()),
+            "then" | "else" => self.conditional.push(document.follow(value)?),
+            "dependentSchemas" => {
+                self.conditional.extend(value.members().iter().map(|(_, schema)| schema.clone()))
+            }
             "discriminator" => self.bases.push(node.clone()),
             "properties" => {
                 for (name, property) in document.follow(value)?.members() {
@@ -134,21 +149,17 @@ impl Merge {
                     shape.other_properties = OtherProperties::Refused;
                 }
             }
-            "additionalProperties" if !matches!(shape.other_properties, OtherProperties::Allowed(_)) => {
+            "additionalProperties" | "unevaluatedProperties"
+                if value.flag() != Some(false)
+                    && !matches!(shape.other_properties, OtherProperties::Allowed(_)) =>
+            {
                 shape.other_properties = OtherProperties::Allowed(Schema::declared(value));
             }
             "patternProperties" => shape.other_properties = OtherProperties::Allowed(Schema::default()),
-            // Clients do not know tuples, so each position may hold what any does.
-            "prefixItems" => shape.items.get_or_insert_default().and(&any_of(
-                value
-                    .items()
-                    .iter()
-                    .chain(Some(node.get("items")).filter(|rest| rest.as_object().is_some()))
-                    .cloned(),
-            )),
             "items" if !node.get("prefixItems").is_null() => {}
+            "prefixItems" => shape.items.get_or_insert_default().and(&tuple(value, node.get("items"), node)),
             "items" if matches!(value, Node::Array(_)) => {
-                shape.items.get_or_insert_default().and(&any_of(value.items().iter().cloned()));
+                shape.items.get_or_insert_default().and(&tuple(value, node.get("additionalItems"), node));
             }
             "items" => shape.items.get_or_insert_default().and(value),
             _ => return Ok(()),
@@ -216,7 +227,12 @@ impl Merge {
     }
 
     fn finish(self) -> Shape {
-        let Self { mut shape, choices, default, example, .. } = self;
+        let Self { mut shape, choices, default, example, conditional, .. } = self;
+        // Their properties are offered, but which rules hold for those is the API's to say.
+        for (name, declared) in conditional.iter().flat_map(|schema| schema.get("properties").members()) {
+            let described = || Schema::declared(&keyword("description", declared.get("description").clone()));
+            shape.properties.entry(name.clone()).or_insert_with(described);
+        }
         let mut choices = choices.unwrap_or_default();
         if shape.types.is_empty() && shape.unions.is_empty() {
             shape.types = implied_types(&shape, &choices);
@@ -299,4 +315,15 @@ pub(super) fn keyword(name: &'static str, value: Node) -> Node {
 
 pub(super) fn any_of(alternatives: impl Iterator<Item = Node>) -> Node {
     keyword("anyOf", Node::Array(alternatives.collect()))
+}
+
+/// Clients do not know tuples, so each position may hold what any does.
+fn tuple(positions: &Node, rest: &Node, array: &Node) -> Node {
+    let most = array.get("maxItems").number().and_then(|most| most.as_u64());
+    let is_closed =
+        rest.flag() == Some(false) || most.is_some_and(|most| most <= positions.items().len() as u64);
+    match rest.as_object() {
+        None if !is_closed => Node::Null,
+        _ => any_of(positions.items().iter().chain((!is_closed).then_some(rest)).cloned()),
+    }
 }

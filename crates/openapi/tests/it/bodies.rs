@@ -38,6 +38,11 @@ fn the_media_type_that_a_model_fills_in_best_is_chosen() {
             "application/merge-patch+json",
             BodyFormat::Json,
         ),
+        (
+            json!({"application/x-www-form-urlencoded": {"schema": {"type": "array"}}}),
+            "application/json",
+            BodyFormat::Json,
+        ),
         (json!({"*/*": object}), "application/json", BodyFormat::Json),
         (
             json!({"application/x-www-form-urlencoded": upload, "multipart/form-data": upload}),
@@ -86,6 +91,25 @@ fn multipart_has_a_part_for_each_field_and_file() {
 }
 
 #[test]
+fn files_are_found_wherever_a_document_puts_them() {
+    let (file, text) = (json!({"type": "string", "format": "binary"}), json!({"type": "string"}));
+    let either = json!({"properties": {"file": {"anyOf": [file, text]}}});
+    let nested = json!({"oneOf": [{"oneOf": [{"properties": {"file": file}}, {"required": ["a"]}]}, {"required": ["b"]}]});
+    let table = [
+        (file.clone(), json!("aGk="), true),
+        (json!({"additionalProperties": file}), json!("aGk="), true),
+        (nested, json!("aGk="), true),
+        (either.clone(), json!({"base64": "aGk="}), true),
+        (either, json!("aGk="), false),
+    ];
+    for (schema, value, is_file) in table {
+        let (_, body) =
+            sent(&taking(json!({"multipart/form-data": {"schema": schema}})), json!({"file": value}));
+        assert_eq!((body.contains("filename="), body.contains("\r\nhi\r\n")), (is_file, is_file), "{body}");
+    }
+}
+
+#[test]
 fn a_binary_body_is_decoded_and_sent_under_the_type_that_it_has() {
     let document = taking(json!({"image/jpeg": {}, "image/png": {}}));
     let sent = request(&document, vec![], Some(PNG.into())).unwrap();
@@ -98,7 +122,10 @@ fn a_binary_body_is_decoded_and_sent_under_the_type_that_it_has() {
 }
 
 #[test]
-fn text_is_sent_as_it_is() {
+fn text_is_sent_as_it_is_in_its_charset() {
+    let latin = taking(json!({"text/plain; charset=iso-8859-1": {}}));
+    assert_eq!(request(&latin, vec![], Some("é".into())).unwrap().body.unwrap()[..], [0xe9]);
+    assert!(request(&latin, vec![], Some("名".into())).unwrap_err().contains("does not have"));
     assert_eq!(
         sent(&taking(json!({"text/plain": {}})), "say \"hi\"\n".into()),
         ("text/plain".into(), "say \"hi\"\n".into())

@@ -66,6 +66,14 @@ fn values_are_written_without_loss() {
             "a=1&a=2",
         ),
         ("querystring", as_json, json!([1]), "%5B1%5D"),
+        ("path", json!({"allowReserved": true}), json!("a/b?"), "a/b%3F"),
+        ("path", json!({"x-ms-skip-url-encoding": true}), json!("a/b"), "a/b"),
+        (
+            "query",
+            json!({"type": "array", "collectionFormat": "pipes", "items": {"type": "array"}}),
+            json!([[1, 2], [3]]),
+            "p=1%2C2%7C3",
+        ),
         ("path", json!({}), json!("a/b?%2e"), "a%2Fb%3F%252e"),
         ("header", json!({}), json!(true), "true"),
         ("cookie", json!({}), json!("a; b=c"), "p=a%3B%20b%3Dc"),
@@ -84,6 +92,7 @@ fn a_value_that_would_be_misread_is_refused() {
         ("path", json!({}), json!(""), "must not be empty"),
         ("path", json!({}), json!([]), "must not be empty"),
         ("path", json!({}), json!(null), "is required"),
+        ("query", json!({"required": true}), json!([]), "an empty one cannot be sent"),
         ("path", json!({}), json!("a\nb"), "control"),
         ("header", json!({}), json!("a\r\nHost: b"), "control"),
         ("header", json!({}), json!(["a,b", "c"]), "separator"),
@@ -104,6 +113,7 @@ fn the_path_decides_which_parameters_it_has() {
         ("no slash/{a}.{b}", vec![json!("x"), json!("y")], Ok("/no%20slash/x.y")),
         ("/v1/{+name}:get", vec![json!("p/1")], Ok("/v1/p/1:get")),
         ("/?comp=list#Action", vec![], Ok("/?comp=list")),
+        ("/?at={a},{b}&v=1", vec![json!("x&"), json!(2)], Ok("/?at=x%26,2&v=1")),
         ("/{a}{b}", vec![json!("."), json!(".")], Err(())),
         ("/v1/{+name}", vec![json!("p/../1")], Err(())),
     ];
@@ -111,6 +121,15 @@ fn the_path_decides_which_parameters_it_has() {
         let request = request(&document(path, json!({}), json!({})), values, None);
         assert_eq!(request.as_ref().map(target).map_err(drop), expected, "{path}");
     }
+}
+
+#[test]
+fn a_query_in_the_path_yields_to_declared_parameters() {
+    let parameters = json!([{"name": "", "in": "header"}, {"name": "Action", "in": "query"}, {"name": "q", "in": "query"}]);
+    let document = document("/?Action=List&q={q}", json!({"parameters": parameters}), json!({}));
+    assert_eq!(target(&request(&document, vec![], None).unwrap()), "/?Action=List");
+    assert_eq!(target(&request(&document, vec![json!("Get"), json!(1)], None).unwrap()), "/?Action=Get&q=1");
+    assert!(crate::document("/send/#env/{id}", json!({}), json!({})).reader().operations()[0].is_err());
 }
 
 #[test]

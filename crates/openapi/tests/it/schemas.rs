@@ -40,7 +40,16 @@ fn every_dialect_becomes_portable_json_schema() {
             json!({"type": "number", "exclusiveMinimum": 1}),
         ),
         (json!({"type": "array"}), json!({"type": "array", "items": {}})),
-        (json!({"prefixItems": [{"type": "number"}]}), json!({"type": "array", "items": {"type": "number"}})),
+        (
+            json!({"prefixItems": [{"type": "number"}], "maxItems": 1}),
+            json!({"type": "array", "items": {"type": "number"}}),
+        ),
+        (json!({"prefixItems": [{"type": "string"}]}), json!({"type": "array", "items": {}})),
+        (
+            json!({"then": {"properties": {"a": {"type": "string"}}}}),
+            json!({"type": "object", "properties": {"a": {}}}),
+        ),
+        (json!({"unevaluatedProperties": true}), json!({"type": "object", "additionalProperties": true})),
         (json!({"const": "a"}), json!({"type": "string", "enum": ["a"]})),
         (json!({"type": "string", "enum": [1, true]}), json!({"type": "string", "enum": ["1", "true"]})),
         (
@@ -87,6 +96,22 @@ fn a_discriminator_offers_its_subtypes_fields_but_a_subtype_not_its_siblings() {
     assert_eq!(keys("Pet"), ["kind", "purr", "bark", "snore"]);
     assert_eq!(keys("Cat"), ["kind", "purr"]);
     assert!(inlined(to("Pet"), schemas)["required"].is_null());
+}
+
+#[test]
+fn a_subtype_does_not_inherit_the_union_that_lists_it() {
+    let names = (0..8).map(|n| format!("S{n}"));
+    let base = json!({"properties": {"id": {"readOnly": true}}, "oneOf": names.clone().map(|name| to(&name)).collect::<Value>()});
+    let subtypes = names.map(|name| {
+        (name.clone(), json!({"allOf": [to("Pet")], "properties": {&name: {}}, "required": ["id", name]}))
+    });
+    let schema = inlined(to("Pet"), subtypes.chain([("Pet".into(), base)]).collect());
+    assert_eq!(
+        schema["anyOf"][7],
+        json!({"type": "object", "properties": {"S7": {}, "id": {"readOnly": true}}, "required": ["S7"]})
+    );
+    let branches = json!({"properties": {"id": {"readOnly": true}}, "anyOf": [{"required": ["id", "a"]}, {"required": ["b"]}]});
+    assert!(jsonschema::is_valid(&inlined(branches, json!({})), &json!({"a": 1})));
 }
 
 #[test]

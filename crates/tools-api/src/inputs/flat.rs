@@ -62,7 +62,7 @@ impl Layout<'_, '_> {
 
     fn place_field(&mut self, body: &Body, original: &SmolStr, name: &SmolStr) {
         let declared = self.reader.shape(body.shape.properties.get(original).unwrap_or(&Schema::default()));
-        let mut shape = self.limited(original, &declared, &Slot::top(name.clone()));
+        let mut shape = self.limited(original, &declared, &Slot::top(name.clone()), true);
         let is_needed = body.shape.required.contains(original) && !shape.read_only;
         if is_needed && !body.required {
             Arc::make_mut(&mut shape).add_note("The API needs it in any body.");

@@ -49,6 +49,10 @@ impl Limit {
         Self { slot, least, most, replaces_default }
     }
 
+    pub(super) fn only_if_given(self) -> Self {
+        Self { replaces_default: false, ..self }
+    }
+
     pub(super) fn apply(&self, arguments: &mut Arguments) {
         if let Some(group) =
             self.slot.group.as_deref().filter(|group| self.replaces_default && *group == "queryParams")
