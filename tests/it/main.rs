@@ -1,13 +1,18 @@
 //! The binary, as its users meet it.
 #![allow(clippy::unwrap_used, clippy::needless_pass_by_value)]
 
+mod access_modes;
 mod api_answers;
 mod api_credentials;
 mod api_sources;
 mod api_tools;
+mod config;
 mod demo;
+mod http_limits;
 mod http_sessions;
 mod http_transport;
+mod oidc;
+mod operations;
 mod stdio_transport;
 #[path = "../support/mod.rs"]
 mod support;

@@ -2,7 +2,11 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, clippy::needless_pass_by_value)]
 
+mod conformance;
+mod examples;
 mod gitea;
+mod namespace;
+mod nginx;
 mod schemas;
 #[path = "../support/mod.rs"]
 mod support;
@@ -20,6 +24,11 @@ fn provided(variable: &str, path: &str) -> PathBuf {
 
 fn installed(path: &str) -> PathBuf {
     provided("OUTSIDE_PROGRAMS", path)
+}
+
+/// One of this package's examples, which `cargo xtask outside` builds.
+fn example(name: &str) -> Command {
+    Command::new(std::path::Path::new(env!("CARGO_BIN_EXE_toolyard")).with_file_name("examples").join(name))
 }
 
 /// Node, where the official packages can be imported.

@@ -43,6 +43,12 @@ impl Http {
         Self::start(toolyard(&["api", &document.path, "--base-url", &api.url, "--port", "0"]).args(flags))
     }
 
+    /// Serves the pets with these settings in a file.
+    pub fn configured(settings: &str, api: &MockApi, flags: &[&str]) -> Self {
+        let file = Document::new(settings);
+        Self::api(&Document::pets(), api, &[&["--config", &file.path], flags].concat())
+    }
+
     pub fn url(&self) -> String {
         format!("http://{}/mcp", self.address)
     }

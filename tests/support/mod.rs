@@ -3,6 +3,7 @@
 
 mod api;
 mod http;
+mod issuer;
 mod process;
 mod stdio;
 
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 pub use self::{
     api::{MockApi, Seen, Wire},
     http::{Http, Response},
+    issuer::{Issuer, RESOURCE},
     process::{Process, free_port, refusal, toolyard},
     stdio::Stdio,
 };
@@ -67,9 +69,17 @@ pub struct Document {
 impl Document {
     pub fn new(text: impl ToString) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("api.yaml").display().to_string();
+        let path = folder.path().canonicalize().unwrap().join("api.yaml").display().to_string();
         std::fs::write(&path, text.to_string()).unwrap();
         Self { _folder: folder, path }
+    }
+
+    /// A file that only this user can read.
+    pub fn private(text: &str) -> Self {
+        let file = Self::new(text);
+        #[cfg(unix)]
+        std::fs::set_permissions(&file.path, std::os::unix::fs::PermissionsExt::from_mode(0o600)).unwrap();
+        file
     }
 
     pub fn with_paths(paths: Value) -> Self {

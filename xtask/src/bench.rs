@@ -2,6 +2,9 @@
 
 mod api;
 mod client;
+mod echo;
+mod kernel;
+mod load;
 mod process;
 mod table;
 mod upstream;
@@ -28,6 +31,10 @@ pub(crate) struct Arguments {
 enum Suite {
     /// Start-up and proxied calls, beside other OpenAPI servers
     Api,
+    /// Calls, lists and sessions, beside rmcp's server
+    Kernel,
+    /// A thousand connections for a minute
+    Load,
 }
 
 impl Arguments {
@@ -41,14 +48,23 @@ impl Arguments {
 }
 
 pub(crate) fn run(shell: &Shell, programs: &Programs<'_>, arguments: &Arguments) -> anyhow::Result<()> {
-    cmd!(shell, "cargo build --release --locked").run()?;
-    let built = shell
-        .current_dir()
-        .join(shell.var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
-        .join("release");
+    if cfg!(debug_assertions) {
+        // A slow client would measure how long servers take to wake up, so the task runs again, optimised.
+        cmd!(shell, "cargo build --release --locked").run()?;
+        cmd!(shell, "cargo build --release --locked --package xtask --features subjects").run()?;
+        let optimised = std::env::current_exe()?.with_file_name("../release/xtask");
+        return Ok(shell.cmd(optimised).args(std::env::args_os().skip(1)).quiet().run()?);
+    }
+    let built = &std::env::current_exe()?.with_file_name("");
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     if arguments.wants(Suite::Api) {
-        runtime.block_on(api::run(&built, programs, arguments))?;
+        runtime.block_on(api::run(built, programs, arguments))?;
+    }
+    if arguments.wants(Suite::Kernel) {
+        runtime.block_on(kernel::run(built, arguments))?;
+    }
+    if arguments.wants(Suite::Load) {
+        runtime.block_on(load::run(built))?;
     }
     Ok(())
 }

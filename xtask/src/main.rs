@@ -43,6 +43,7 @@ fn main() -> anyhow::Result<()> {
         Task::Lint => lint(&shell, &programs),
         Task::Outside { schemas, filter } => {
             programs.install_for_tests()?;
+            cmd!(shell, "cargo build --workspace --all-targets --locked").run()?;
             let tests = cmd!(
                 shell,
                 "cargo test --workspace --test outside -- --ignored --test-threads 1 {filter...}"
@@ -58,7 +59,7 @@ fn main() -> anyhow::Result<()> {
 
 fn lint(shell: &Shell, programs: &Programs<'_>) -> anyhow::Result<()> {
     cmd!(shell, "cargo fmt --all --check").run()?;
-    cmd!(shell, "cargo clippy --workspace --all-targets --locked -- -D warnings").run()?;
+    cmd!(shell, "cargo clippy --workspace --all-targets --all-features --locked -- -D warnings").run()?;
     cmd!(shell, "cargo doc --workspace --no-deps --locked").env("RUSTDOCFLAGS", "-D warnings").run()?;
     let (conda, python, node) = (programs.conda()?, programs.python()?, programs.node()?);
     cmd!(shell, "{conda}/typos").run()?;

@@ -1,4 +1,5 @@
-//! The API behind the servers: it answers everything with one small JSON object.
+//! The API behind the servers: it answers everything with one small JSON object, which
+//! shows the credential and the path that it was asked with.
 
 use std::{convert::Infallible, net::Ipv4Addr};
 
@@ -15,12 +16,19 @@ pub(super) const MARK: &str = "Rex-from-upstream";
 pub(super) async fn start() -> anyhow::Result<String> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let url = format!("http://{}", listener.local_addr()?);
-    let body = Bytes::from(format!(r#"{{"id":1,"name":"{MARK}","photoUrls":[]}}"#));
     tokio::spawn(async move {
         while let Ok((stream, _)) = listener.accept().await {
-            let body = body.clone();
-            let answer = service_fn(move |_| {
-                let mut response = http::Response::new(Full::new(body.clone()));
+            let answer = service_fn(|request: http::Request<_>| {
+                let credential = request
+                    .headers()
+                    .get("authorization")
+                    .and_then(|value| value.to_str().ok())
+                    .unwrap_or_default();
+                let body = format!(
+                    r#"{{"id":1,"name":"{MARK}","asked":"<{credential} {}>"}}"#,
+                    request.uri().path()
+                );
+                let mut response = http::Response::new(Full::new(Bytes::from(body)));
                 response
                     .headers_mut()
                     .insert(http::header::CONTENT_TYPE, http::HeaderValue::from_static("application/json"));
