@@ -11,7 +11,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::{FutureExt, Stream, StreamExt, future::BoxFuture, stream};
-use http::{HeaderValue, StatusCode, header, request::Parts};
+use http::{HeaderName, HeaderValue, StatusCode, header, request::Parts};
 use tokio::sync::mpsc;
 use tokio_util::task::TaskTracker;
 use toolyard_mcp::{
@@ -21,6 +21,9 @@ use toolyard_mcp::{
 use crate::{
     Endpoint, accept::Accepts, body, guard, listener::Occupied, mirror, refusal::Refusal, response, session,
 };
+
+static TRACE: [HeaderName; 2] =
+    [HeaderName::from_static("traceparent"), HeaderName::from_static("tracestate")];
 
 impl Endpoint {
     pub(crate) async fn post(
@@ -66,7 +69,7 @@ impl Endpoint {
             .cloned();
 
         (caller.traceparent, caller.tracestate) =
-            ["traceparent", "tracestate"].map(|name| guard::text(headers, name).map(Into::into)).into();
+            TRACE.each_ref().map(|name| guard::text(headers, name).map(Into::into)).into();
         let (outbox, frames) = (accepts.events && wants_reply).then(|| mpsc::channel(256)).unzip();
         let handling = shared.server.handle(incoming, Exchange { caller, peer, outbox, revision });
         let mut work = Work::new(handling, frames, occupied);

@@ -13,6 +13,8 @@ use tokio::{
 };
 use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, Decoder, FramedRead};
 
+use tokio_util::task::AbortOnDropHandle;
+
 use crate::{Caller, Exchange, Frame, Handling, Incoming, Message, Outbox, Peer, Server};
 
 /// The longest line that a client may send.
@@ -25,7 +27,8 @@ const GRACE: Duration = Duration::from_secs(2);
 /// On Unix, whatever else the process writes to its standard output from now on goes to standard error.
 pub async fn serve(server: Server) -> io::Result<()> {
     let (input, output) = streams::take()?;
-    serve_on(server, input, output).await
+    // As a task, so that waking it never costs an extra poll of the reactor.
+    AbortOnDropHandle::new(tokio::spawn(serve_on(server, input, output))).await?
 }
 
 /// Serves any pair of streams until the input ends or the output is closed.
@@ -56,7 +59,7 @@ async fn read(server: &Server, input: impl AsyncRead + Unpin, outbox: Outbox) ->
         revision: None,
     };
     let announcing = server.announce_changes(peer, outbox.clone());
-    let _announcing = tokio_util::task::AbortOnDropHandle::new(tokio::spawn(announcing));
+    let _announcing = AbortOnDropHandle::new(tokio::spawn(announcing));
     let mut calls = JoinSet::new();
     let mut lines = FramedRead::new(input, Lines::new());
     while let Some(line) = lines.next().await {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hmac::{Hmac, KeyInit, Mac};
 use http::{HeaderMap, HeaderValue, StatusCode, header};
 use secrecy::{ExposeSecret, SecretString};
-use sha2::{Digest, Sha256};
+use sha2::Sha256;
 use subtle::ConstantTimeEq;
 use toolyard_mcp::{Caller, Principal};
 
@@ -74,13 +74,16 @@ impl Doorkeeper {
     }
 }
 
-/// Compares digests, so that the time taken shows neither the secret's content nor its length.
+/// Takes a time that depends on nothing but the length of what was given.
 pub(crate) fn is_same(given: &str, secret: &SecretString) -> bool {
-    Sha256::digest(given).as_slice().ct_eq(Sha256::digest(secret.expose_secret()).as_slice()).into()
+    let (given, secret) = (given.as_bytes(), secret.expose_secret().as_bytes());
+    let is_as_long = given.len().ct_eq(&secret.len());
+    let other = if is_as_long.into() { secret } else { given };
+    (given.ct_eq(other) & is_as_long).into()
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = text(headers, header::AUTHORIZATION.as_str())?.split_once(' ')?;
+    let (scheme, token) = text(headers, header::AUTHORIZATION)?.split_once(' ')?;
     Some(token.trim()).filter(|token| scheme.eq_ignore_ascii_case("bearer") && !token.is_empty())
 }
 
@@ -88,6 +91,6 @@ fn presented(headers: &HeaderMap) -> impl Iterator<Item = &str> {
     bearer(headers).into_iter().chain(std::iter::once_with(|| text(headers, "x-mcp-token")).flatten())
 }
 
-pub(crate) fn text<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
+pub(crate) fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Option<&str> {
     str::from_utf8(headers.get(name)?.as_bytes()).ok()
 }

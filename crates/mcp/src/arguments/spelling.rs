@@ -6,6 +6,13 @@ use serde_json::Value;
 use super::number::parse_exactly;
 
 pub(super) fn respell(value: &mut Value, schema: &Value) {
+    match (schema["type"].as_str(), &*value) {
+        (Some("string"), Value::String(_))
+        | (Some("boolean"), Value::Bool(_))
+        | (Some("number"), Value::Number(_)) => return,
+        (Some("integer"), Value::Number(number)) if !number.is_f64() => return,
+        _ => {}
+    }
     if !admits(schema, value)
         && let Some(meant) = other_spelling(value).filter(|meant| admits(schema, meant))
     {
