@@ -15,7 +15,7 @@ use tracing::{info, warn};
 use crate::{
     launch::{self, Stop},
     log,
-    settings::{Defaults, Flags, Gate, Http, Settings, Transport},
+    settings::{Defaults, Flags, Gate, Http, Settings, Transport, variable_name},
 };
 
 const DEFAULT_TOKEN_VARIABLE: &str = "XYD_API_TOKEN";
@@ -158,8 +158,10 @@ fn tokens(
                 info!("the API bearer comes from ${name}");
                 tokens.push(Scoped { origin, value: token.into() });
             }
-            _ if transport == Transport::Stdio => warn!("${name} is not set, so calls carry no bearer"),
-            _ => bail!("--token-env: ${name} is not set"),
+            _ if transport == Transport::Stdio => {
+                warn!("{} is not set, so calls carry no bearer", variable_name(&name))
+            }
+            _ => bail!("--token-env: {} is not set", variable_name(&name)),
         }
     }
     Ok(tokens)
@@ -171,12 +173,10 @@ fn settle_credentials(http: &mut Http, toolset: &ApiToolset, has_token: bool) ->
         return Ok(());
     }
     let lent = has_token.then(|| "the token from --token-env".into());
-    if let Some(lent) =
-        lent.or_else(|| toolset.credential_header().map(|name| format!("the {name} given with --header")))
-    {
+    if let Some(lent) = lent.or_else(|| toolset.credential().map(str::to_owned)) {
         ensure!(
-            http.bind.ip().is_loopback(),
-            "anyone who can reach {} could use {lent}; require a token with --http-token-env, listen on loopback, or have each caller bring its own bearer",
+            !http.is_published(),
+            "anyone who can reach {} could use {lent}; require a token with --http-token-env, serve loopback alone, or have each caller bring its own bearer",
             http.bind
         );
     }

@@ -4,7 +4,7 @@ mod banner;
 mod launch_secret;
 mod listen;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use anyhow::Context;
 use toolyard_http::Metrics;
@@ -12,6 +12,7 @@ use toolyard_mcp::{Server, Toolset};
 
 use crate::{
     log::{AuditLog, CallLog},
+    platform::Signals,
     settings::{LogLevel, Settings},
 };
 
@@ -35,8 +36,9 @@ pub(crate) fn block_on(is_http: bool, work: impl Future<Output = Result<(), Stop
     let mut builder = if is_http { Builder::new_multi_thread() } else { Builder::new_current_thread() };
     let runtime = builder.enable_all().build().map_err(|error| Stop::Failed(error.into()))?;
     let ended = runtime.block_on(work);
-    // A read from a terminal cannot be interrupted, so it is not waited for.
-    runtime.shutdown_background();
+    // Calls that are cut off write their audit lines now. A read from a terminal cannot be
+    // interrupted, so the wait is short.
+    runtime.shutdown_timeout(Duration::from_millis(250));
     ended
 }
 
@@ -60,8 +62,12 @@ pub(crate) async fn serve(
     }
     let server = Server::new(toolset, settings.server.clone()).context("--tools")?;
     banner::tools(&server);
+    let mut signals = Signals::listen().map_err(|error| Stop::Failed(error.into()))?;
     match settings.http.take() {
-        Some(http) => listen::listen(server, http, &settings, ready).await,
-        None => toolyard_mcp::stdio::serve(server).await.context("stdio failed").map_err(Stop::Failed),
+        Some(http) => listen::listen(server, http, &settings, signals, ready).await,
+        None => tokio::select! {
+            ended = toolyard_mcp::stdio::serve(server) => ended.context("stdio failed").map_err(Stop::Failed),
+            () = signals.next() => Ok(()),
+        },
     }
 }

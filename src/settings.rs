@@ -14,13 +14,14 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
-use toolyard_http::{Rate, SessionLimits};
+use toolyard_http::{HostRule, Rate, SessionLimits};
 
 use self::file::{Config, HttpConfig, LimitsConfig, Milliseconds, Mode};
 pub(crate) use self::{
     access::Gate,
     file::{LogFormat, LogLevel, LogSink, Transport},
     flags::Flags,
+    secret::variable_name,
 };
 
 pub(crate) const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
@@ -175,6 +176,15 @@ impl Http {
         limits.header_deadline = given.header_deadline_ms.map_or(limits.header_deadline, Milliseconds::get);
         limits.connections = given.max_connections.map_or(limits.connections, Into::into);
         Ok(Self { bind, bind_source, admin_bind: http.admin_bind, endpoint, gate, limits })
+    }
+
+    /// Whether other machines can reach it, directly or through a proxy that it expects.
+    pub(crate) fn is_published(&self) -> bool {
+        let is_proxied = match &self.endpoint.access.host {
+            HostRule::Names(names) => !names.is_empty(),
+            _ => !self.is_open(),
+        };
+        is_proxied || !self.bind.ip().is_loopback()
     }
 
     pub(crate) fn is_open(&self) -> bool {

@@ -6,7 +6,7 @@ use anyhow::{Context, anyhow};
 use axum::Router;
 use toolyard_http::{Credential, Endpoint, HostRule, Limits, Listener, Oidc};
 use toolyard_mcp::Server;
-use tracing::info;
+use tracing::{info, warn};
 
 use super::{Stop, banner, launch_secret::LaunchSecret};
 use crate::{
@@ -18,6 +18,7 @@ pub(super) async fn listen(
     server: Server,
     mut http: Http,
     settings: &Settings,
+    mut signals: Signals,
     ready: impl FnOnce(&str),
 ) -> Result<(), Stop> {
     // Each connection may have another open upstream.
@@ -41,10 +42,11 @@ pub(super) async fn listen(
             Credential::Token(made.secret.clone())
         }
         Gate::Oidc(oidc) => {
-            Credential::Oidc(Oidc::discover(*oidc.clone()).await.context("the OIDC issuer cannot be used")?)
+            // Not a refusal: the issuer may be up by the time that a supervisor tries again.
+            let found = Oidc::discover(*oidc.clone()).await.context("the OIDC issuer cannot be used");
+            Credential::Oidc(found.map_err(Stop::Failed)?)
         }
     };
-    let mut signals = Signals::listen().map_err(|error| Stop::Failed(error.into()))?;
 
     let endpoint = Endpoint::new(server, http.endpoint.clone());
     let mut router = endpoint.router().merge(endpoint.health_router());
@@ -78,14 +80,16 @@ async fn serve_until_signal(
     let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
     let serving = async {
         listener.serve(router, async { drop(stopped.await) }).await;
-        let _ = tokio::time::timeout(limits.drain_deadline, endpoint.finished()).await;
+        endpoint.finished().await;
     };
     let watching = async {
         signals.next().await;
         info!("finishing the calls in progress; a second signal stops at once");
         endpoint.close();
         drop(stop);
-        signals.next().await;
+        if tokio::time::timeout(limits.drain_deadline, signals.next()).await.is_err() {
+            warn!("stopped with calls unanswered");
+        }
     };
     tokio::select! {
         () = serving => {}

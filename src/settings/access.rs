@@ -38,12 +38,18 @@ pub(super) fn resolve(http: &HttpConfig, bind: SocketAddr) -> anyhow::Result<(Ac
         ensure!(http.host.is_some(), "`http.host` is required in mode {name}");
         ensure!(http.origin.is_some(), "`http.origin` is required in mode {name}");
     }
-    if let Some(host) = &http.host {
+    let allowed =
+        http.allowed_hosts.iter().flatten().map(|host| ("`http.allowed_hosts` (--allowed-hosts)", host));
+    for (key, host) in allowed.chain(http.host.iter().map(|host| ("`http.host`", host))) {
         ensure!(
-            !host.is_empty() && !host.contains(['/', ' ', '@']),
-            "`http.host` must be a host and perhaps a port, with no scheme"
+            !host.is_empty() && !host.contains(['/', ' ', '@', '*']),
+            "{key} takes a host and perhaps a port, with no scheme or wildcard"
         );
     }
+    ensure!(
+        http.host.is_none() || (http.allowed_hosts.is_none() && !http.disable_host_check),
+        "`http.host` names the only Host, so `allowed_hosts` and `disable_host_check` cannot go with it"
+    );
     let gate = match mode {
         Mode::Default | Mode::Open => match &http.token {
             Some(secret) => Gate::Token(secret.read().context("the HTTP token")?),
@@ -57,11 +63,9 @@ pub(super) fn resolve(http: &HttpConfig, bind: SocketAddr) -> anyhow::Result<(Ac
         .as_deref()
         .and_then(|url| Some(Url::parse(url).ok()?.host_str()?.to_owned()));
     let host = match &http.host {
-        Some(host) if is_strict => HostRule::Exactly(host.clone()),
-        _ if is_strict || http.disable_host_check => HostRule::Any,
-        host => {
-            HostRule::Names(http.allowed_hosts.iter().flatten().chain(host).chain(&public).cloned().collect())
-        }
+        Some(host) => HostRule::Exactly(host.clone()),
+        None if is_strict || http.disable_host_check => HostRule::Any,
+        None => HostRule::Names(http.allowed_hosts.iter().flatten().chain(&public).cloned().collect()),
     };
     let origin =
         OriginRule { allowed: http.origin.as_deref().map(origin).transpose()?, own_loopback: !is_strict };
@@ -126,6 +130,10 @@ fn oidc(http: &HttpConfig) -> anyhow::Result<OidcSettings> {
         !allowed.is_empty() && !allowed.contains(&String::new()),
         "{}, or `subjects`",
         required("principal.subject")
+    );
+    ensure!(
+        allowed.len() == 1 || !allowed.iter().any(|subject| subject == "*"),
+        "`http.principal.subjects`: \"*\" lets everyone in, so it must stand alone"
     );
     let scopes = list("http.required_scopes", http.required_scopes.as_deref())?;
     let is_scope = |scope: &String| {

@@ -31,7 +31,7 @@ impl<'de> Deserialize<'de> for Secret {
 impl Secret {
     pub(super) fn read(&self) -> anyhow::Result<SecretString> {
         let (source, text) = match self {
-            Self::Env { var } => (format!("${var}"), std::env::var(var).unwrap_or_default()),
+            Self::Env { var } => (variable_name(var), std::env::var(var).unwrap_or_default()),
             Self::File { path } => {
                 let mut text = String::new();
                 let read = platform::open_secret(path)
@@ -44,5 +44,15 @@ impl Secret {
         ensure!(!secret.is_empty(), "{source} is not set, or is blank");
         ensure!(!secret.contains(char::is_control), "{source} holds more than one line");
         Ok(secret.into())
+    }
+}
+
+/// How to name a variable in a message. What does not look like a name may be the secret itself.
+pub(crate) fn variable_name(given: &str) -> String {
+    let is_name = given.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
+    if is_name || std::env::var_os(given).is_some() {
+        format!("${given}")
+    } else {
+        "the variable (give its name, not its value)".into()
     }
 }

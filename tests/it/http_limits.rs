@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::{
     http_transport::held_api,
-    support::{Document, Http, MockApi, call, eventually, message, text},
+    support::{Document, Http, MockApi, call, eventually, message, stateless, text},
 };
 
 fn ping() -> serde_json::Value {
@@ -43,7 +43,10 @@ fn the_rate_is_counted_for_each_bearer_and_each_message() {
         [200, 200, 429, 200]
     );
     assert!((1..=30).contains(&sent("Bearer a").header("retry-after").parse().unwrap()));
-    assert_eq!(server.post(&json!([ping(), ping(), ping()]), &[]).status, 429);
+    assert_eq!(server.post(&json!([ping(), ping(), ping()]), &[]).status, 413);
+    let cancellation =
+        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}});
+    assert_eq!(server.post(&cancellation, &[("authorization", "Bearer a")]).status, 202);
 }
 
 #[test]
@@ -107,4 +110,40 @@ fn past_its_lifetime_a_session_takes_no_new_work_but_its_call_ends() {
     eventually(|| (server.post(&ping(), &[("mcp-session-id", &session)]).status == 404).then_some(()));
     release.send(()).unwrap();
     assert!(last_words(running).contains("late"));
+}
+
+#[test]
+fn streams_of_changes_make_way_for_calls() {
+    let server = Http::api(&Document::pets(), &MockApi::new(), &["--max-connections", "2"]);
+    let listen = stateless(message(1, "subscriptions/listen", json!({"notifications": {}})));
+    let mut streams = [(); 2].map(|()| server.post_and_hold(&listen, &[]));
+    streams.iter_mut().for_each(|stream| stream.read_exact(&mut [0; 12]).unwrap());
+    assert_eq!(server.post(&ping(), &[]).status, 200);
+}
+
+#[test]
+fn an_answer_in_transit_outlasts_the_cap_and_a_signal() {
+    let api = MockApi::with(|_, wire| wire.answer(200, "text/plain", "x".repeat(12 << 20) + "end"));
+    let mut server =
+        Http::api(&Document::pets(), &api, &["--max-connections", "2", "--max-bytes", "20000000"]);
+    let mut slow = server.post_and_hold(&call("listPets", json!({})), &[]);
+    slow.read_exact(&mut [0; 12]).unwrap();
+    std::thread::sleep(Duration::from_millis(300));
+    drop([(); 3].map(|()| stall(&server, false)));
+    server.process.terminate();
+    std::thread::sleep(Duration::from_millis(3500));
+    assert!(last_words(slow).contains("xend") && server.process.wait().success());
+}
+
+#[test]
+fn a_shutdown_turns_away_the_calls_that_it_could_not_finish() {
+    let (api, release) = held_api();
+    let server = Http::api(&Document::pets(), &api, &["--max-running", "1"]);
+    let running = server.post_and_hold(&call("listPets", json!({})), &[]);
+    api.last();
+    let waiting = server.post_and_hold(&call("listPets", json!({})), &[]);
+    server.process.terminate();
+    assert!(last_words(waiting).starts_with("HTTP/1.1 503"));
+    release.send(()).unwrap();
+    assert!(last_words(running).contains("late") && api.seen().len() == 1);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Document, Http, Issuer, MockApi, RESOURCE, call, hello, message, refusal, toolyard};
+use crate::support::{Document, Http, Issuer, MockApi, RESOURCE, call, failure, hello, message, toolyard};
 
 fn serve(issuer: &Issuer, api: &MockApi, flags: &[&str]) -> Http {
     Http::configured(&format!("[http]\nmode = 'oidc'\n{}", issuer.settings()), api, flags)
@@ -102,7 +102,7 @@ fn an_issuer_that_is_not_what_it_should_be_refuses_the_launch() {
             issuer.url
         );
         let said =
-            refusal(&mut toolyard(&["demo", "--port", "0", "--config", &Document::new(settings).path]));
+            failure(&mut toolyard(&["demo", "--port", "0", "--config", &Document::new(settings).path]), 70);
         assert!(said.contains(expected), "{said}");
     }
 }

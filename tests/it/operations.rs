@@ -166,3 +166,49 @@ fn in_a_session_the_question_comes_on_the_calls_own_stream() {
     assert_eq!(server.post(&approval, &session).status, 202);
     assert_eq!(text(&events.next().unwrap()), "{}");
 }
+
+#[test]
+fn a_shutdown_withdraws_an_open_question() {
+    let api = MockApi::new();
+    let mut server = Http::api(&Document::pets(), &api, &["--confirm-writes"]);
+    let opened = server.post(&message(1, "initialize", json!({"capabilities": {"elicitation": {}}})), &[]);
+    let session = [("mcp-session-id", opened.header("mcp-session-id"))];
+    let stream = server
+        .prepare("POST", "/mcp", Some(&call("pets_add", json!({"name": "Rex"}))), &session)
+        .send()
+        .unwrap();
+    server.process.terminate();
+    let events = stream.text().unwrap();
+    assert!(events.contains("notifications/cancelled") && events.contains("was not run"), "{events}");
+    assert!(server.process.wait().success() && api.seen().is_empty());
+}
+
+#[test]
+fn a_call_that_a_signal_cuts_off_is_in_the_audit_log() {
+    let (audit, (api, _held)) = (Document::new(""), crate::http_transport::held_api());
+    let mut client = Stdio::api(&Document::pets(), &api, &["--audit-log", &audit.path]);
+    client.send(&call("listPets", json!({})));
+    api.last();
+    client.process.terminate();
+    assert!(client.process.wait().success());
+    assert_eq!(lines(&std::fs::read_to_string(&audit.path).unwrap())[0]["outcome"], "cancelled");
+}
+
+#[test]
+fn slips_that_would_lend_or_print_a_secret_are_refused() {
+    let pets = Document::pets();
+    for (base, flags, expected) in [
+        ("/?api_key=s3cret", &["--http", "0.0.0.0:0"][..], "the api_key in --base-url"),
+        ("/", &["--token-env", "T", "--allowed-hosts", "mcp.example.com"], "could use the token"),
+        ("/", &["--token-env", "s3cret"], "give its name"),
+        ("/", &["--http-token-env", "s3cret"], "give its name"),
+        ("/", &["--allowed-hosts", "https://mcp.example.com"], "no scheme"),
+    ] {
+        let said = refusal(
+            toolyard(&["api", &pets.path, "--base-url", &format!("http://127.0.0.1:9{base}")])
+                .args(flags)
+                .env("T", "s3cret"),
+        );
+        assert!(said.contains(expected) && !said.contains("s3cret"), "{said}");
+    }
+}

@@ -15,7 +15,7 @@ pub use self::{
     api::{MockApi, Seen, Wire},
     http::{Http, Response},
     issuer::{Issuer, RESOURCE},
-    process::{Process, free_port, refusal, toolyard},
+    process::{Process, failure, free_port, refusal, toolyard},
     stdio::Stdio,
 };
 

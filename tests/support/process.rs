@@ -17,8 +17,13 @@ pub fn toolyard(arguments: &[&str]) -> Command {
 /// What a launch that must exit with 2 says.
 #[track_caller]
 pub fn refusal(command: &mut Command) -> String {
+    failure(command, 2)
+}
+
+/// What a command says as it ends with this status.
+pub fn failure(command: &mut Command, status: i32) -> String {
     let mut process = Process::start(command.stdin(Stdio::null()));
-    assert_eq!(process.wait().code(), Some(2), "{}", process.log());
+    assert_eq!(process.wait().code(), Some(status), "{}", process.log());
     process.log()
 }
 

@@ -20,7 +20,7 @@ use toolyard_mcp::{Caller, Handling, Server};
 use crate::{
     Credential, Settings, cors,
     guard::Guards,
-    listener::Occupied,
+    listener::{Occupied, Purpose},
     mirror, oidc,
     post::Work,
     refusal::Refusal,
@@ -143,7 +143,7 @@ impl Endpoint {
         let work = Work::new(
             Handling::Running(until_replaced.map(|_| None).boxed()),
             Some(frames),
-            Occupied::by(request),
+            Occupied::by(request, Purpose::Listening),
         );
         response::events(work.into_frames())
     }

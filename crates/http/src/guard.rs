@@ -6,7 +6,7 @@ mod host;
 mod origin;
 mod rate;
 
-use http::request::Parts;
+use http::{Method, request::Parts};
 use toolyard_mcp::Caller;
 
 pub(crate) use self::credential::{is_same, text};
@@ -30,7 +30,8 @@ impl Guards {
     pub(crate) async fn admit(&self, request: &Parts) -> Result<Caller, Refusal> {
         self.check_address(request)?;
         let caller = self.doorkeeper.identify(&request.headers).await?;
-        self.charge(&caller, 1)?;
+        // A POST is charged for the messages in it.
+        self.charge(&caller, (request.method != Method::POST).into())?;
         Ok(caller)
     }
 

@@ -1,6 +1,7 @@
 //! The accept loop: deadlines, a cap on connections, and a drain that loses no request.
 
 mod occupancy;
+mod watched;
 
 use std::{io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
 
@@ -17,8 +18,11 @@ use tokio::{
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tower::ServiceExt;
 
-pub(crate) use self::occupancy::Occupied;
-use self::occupancy::{Occupancy, Seat};
+pub(crate) use self::occupancy::{Occupied, Purpose};
+use self::{
+    occupancy::{Occupancy, Seat},
+    watched::Watched,
+};
 
 /// After the port closes, idle connections stay this long. A proxy may be about to use one, and it
 /// cannot safely repeat a POST that meets a closed connection.
@@ -30,7 +34,7 @@ const FULL: &[u8] =
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     /// Open connections. At the cap, the one that has waited longest without a request in progress
-    /// makes way; if there is none, the newcomer gets 503.
+    /// makes way, or else the oldest stream of changes; if there is neither, the newcomer gets 503.
     pub connections: usize,
     /// How long a connection may take to send a request's headers, idle time included.
     pub header_deadline: Duration,
@@ -163,7 +167,8 @@ impl Serving {
                 Ok::<_, std::convert::Infallible>(response)
             })
         });
-        let mut connection = pin!(self.http.serve_connection(TokioIo::new(stream), service));
+        let mut connection =
+            pin!(self.http.serve_connection(TokioIo::new(Watched(stream, seat.connection())), service));
         // A child token, so that connections do not contend for one lock each time they are polled.
         let closing = self.closing.child_token();
         tokio::select! {

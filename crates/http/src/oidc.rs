@@ -184,7 +184,7 @@ impl Verifier {
             (claims?.claims, std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64());
         require(claims.iss == *issuer, "it is from another issuer")?;
         require(
-            subjects.as_ref().is_none_or(|subjects| subjects.contains(&claims.sub)),
+            !claims.sub.is_empty() && subjects.as_ref().is_none_or(|subjects| subjects.contains(&claims.sub)),
             "its subject is not allowed",
         )?;
         require(now < claims.exp, "it has expired")?;

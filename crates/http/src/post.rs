@@ -19,7 +19,13 @@ use toolyard_mcp::{
 };
 
 use crate::{
-    Endpoint, accept::Accepts, body, guard, listener::Occupied, mirror, refusal::Refusal, response, session,
+    Endpoint,
+    accept::Accepts,
+    body, guard,
+    listener::{Occupied, Purpose},
+    mirror,
+    refusal::Refusal,
+    response, session,
 };
 
 static TRACE: [HeaderName; 2] =
@@ -35,13 +41,17 @@ impl Endpoint {
         let (shared, headers) = (&*self.0, &request.headers);
         let accepts = Accepts::read(headers)?;
         let incoming = Incoming::parse(&body::read(body, headers, &shared.settings).await?);
-        shared.guards.charge(&caller, incoming.messages().len() - 1)?;
-        let occupied = Occupied::by(request);
+        // Answers and cancellations end work, so they must get through.
+        let is_work =
+            |message: &&Message| !matches!(message, Message::Response(_) | Message::Cancellation(_));
+        shared.guards.charge(&caller, incoming.messages().iter().filter(is_work).count())?;
 
         let single = match &incoming {
             Incoming::Single(Message::Request(request)) => Some(request),
             _ => None,
         };
+        let listens = single.is_some_and(|single| single.method() == "subscriptions/listen");
+        let occupied = Occupied::by(request, if listens { Purpose::Listening } else { Purpose::Working });
         let agreed = single.map_or(Ok(()), |single| mirror::check(headers, single));
         let revision = match (agreed.and_then(|()| mirror::revision(headers)), single) {
             (Ok(revision), _) => revision,

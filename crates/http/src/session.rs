@@ -1,6 +1,7 @@
 //! Sessions, for the revisions that have them. Each belongs to the principal who opened it.
 
 use std::{
+    cmp::Reverse,
     sync::{Arc, Once, Weak},
     time::Duration,
 };
@@ -49,6 +50,7 @@ impl Sessions {
         self.sweeper.call_once(|| drop(tokio::spawn(sweep_while_alive(Arc::downgrade(self)))));
         if self.len() >= self.limits.most {
             self.sweep();
+            self.make_room_for(owner);
         }
         let mut table = self.table.lock();
         if table.len() >= self.limits.most {
@@ -104,6 +106,23 @@ impl Sessions {
 
     pub(crate) fn len(&self) -> usize {
         self.table.lock().len()
+    }
+
+    /// In a full table, the principal with the most sessions gives up its idlest to one with fewer.
+    fn make_room_for(&self, owner: &Principal) {
+        let spare = {
+            let table = self.table.lock();
+            let mut held = HashMap::<&Principal, usize>::default();
+            table.values().for_each(|session| *held.entry(&session.owner).or_default() += 1);
+            let fair = held.get(owner).unwrap_or(&0) + 1;
+            let can_go = |session: &&Arc<Session>| held[&session.owner] > fair && !session.peer.is_busy();
+            let spare = table
+                .values()
+                .filter(can_go)
+                .min_by_key(|session| (Reverse(held[&session.owner]), *session.seen.lock()));
+            spare.filter(|_| table.len() >= self.limits.most).cloned()
+        };
+        spare.inspect(|session| self.close(session));
     }
 
     fn is_too_old(&self, session: &Session, now: Instant) -> bool {

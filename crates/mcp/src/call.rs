@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
 
 pub use self::ask::Question;
 pub(crate) use self::rounds::{Rounds, Sealer};
@@ -26,6 +27,8 @@ pub(crate) struct Context {
     pub(crate) peer: Option<Arc<Peer>>,
     pub(crate) outbox: Option<Outbox>,
     pub(crate) rounds: parking_lot::Mutex<Rounds>,
+    /// The server is stopping.
+    pub(crate) closing: Arc<CancellationToken>,
 }
 
 /// How much a log message matters, least first.

@@ -3,15 +3,21 @@
 use std::{sync::Arc, time::Duration};
 
 use foldhash::HashMap;
+use futures_util::FutureExt;
 use parking_lot::Mutex;
-use tokio::sync::{Semaphore, SemaphorePermit};
-
 use rmcp::model::ErrorData;
+use tokio::{
+    sync::{Semaphore, SemaphorePermit},
+    time::sleep,
+};
+use tokio_util::sync::CancellationToken;
 
 use crate::{Failure, Principal, Reply};
 
 /// Idle lanes kept for reuse. Past this they are dropped, since anyone can make up new accounts.
 const IDLE_LANES: usize = 256;
+/// How long into a shutdown a waiting call may still start. A later one could be cut off half done.
+const LAST_START: Duration = Duration::from_secs(4);
 
 pub(crate) struct Queue {
     running: usize,
@@ -52,12 +58,18 @@ impl Queue {
 
 impl Ticket<'_> {
     /// Waits until the call may run, which it may while the result lives.
-    pub(crate) async fn turn(&self) -> Result<SemaphorePermit<'_>, Failure> {
+    pub(crate) async fn turn(&self, closing: &CancellationToken) -> Result<SemaphorePermit<'_>, Failure> {
         if let Ok(permit) = self.slots.try_acquire() {
             return Ok(permit);
         }
-        let waiting = Box::pin(tokio::time::timeout(self.queue.deadline, self.slots.acquire()));
-        waiting.await.ok().and_then(Result::ok).ok_or_else(busy)
+        let waiting = Box::pin(async {
+            tokio::select! {
+                permit = self.slots.acquire() => permit.ok(),
+                () = sleep(self.queue.deadline) => None,
+                () = closing.cancelled().then(|()| sleep(LAST_START)) => None,
+            }
+        });
+        waiting.await.ok_or_else(busy)
     }
 }
 

@@ -86,7 +86,7 @@ struct Shared {
     stamps: Stamps,
     queue: Queue,
     sealer: Sealer,
-    closing: CancellationToken,
+    closing: Arc<CancellationToken>,
 }
 
 /// What the transport knows about a message.
@@ -135,7 +135,7 @@ impl Server {
             stamps: Stamps::new(&options),
             queue: Queue::new(options.max_running, options.max_queue, options.queue_deadline),
             sealer: Sealer::new(options.state_key.as_ref()),
-            closing: CancellationToken::new(),
+            closing: Arc::default(),
             options,
         })))
     }
@@ -145,7 +145,7 @@ impl Server {
         self.catalog().tools.iter().map(|listed| (listed.name.clone(), listed.tool.effect)).collect()
     }
 
-    /// Ends the subscriptions, which would otherwise hold up a shutdown. Calls go on.
+    /// Ends what would hold up a shutdown: subscriptions, questions to clients and, soon after, waits in the queue. Running calls go on.
     pub fn close(&self) {
         self.0.closing.cancel();
     }
@@ -256,9 +256,19 @@ impl Server {
             None => Default::default(),
         };
         let running = peer.as_ref().map(|peer| peer.start(&request.id));
-        let (progress_token, rounds) = (meta.progress_token, rounds.into());
-        let context =
-            Context { caller, revision, capabilities, log_level, progress_token, peer, outbox, rounds };
+        let (progress_token, rounds, closing) =
+            (meta.progress_token, rounds.into(), Arc::clone(&self.0.closing));
+        let context = Context {
+            caller,
+            revision,
+            capabilities,
+            log_level,
+            progress_token,
+            peer,
+            outbox,
+            rounds,
+            closing,
+        };
         let work = run(self.clone(), request, Call(Arc::new(context)));
         Ok(Handling::Running(match running {
             Some((entry, registration)) => Box::pin(Abortable::new(work, registration).map(move |reply| {

@@ -79,13 +79,18 @@ impl FromStr for Header {
     }
 }
 
+/// Whether a header's or parameter's name suggests a credential.
+pub(crate) fn sounds_secret(name: &str) -> bool {
+    const SIGNS: [&str; 10] =
+        ["auth", "cookie", "credential", "jwt", "key", "pass", "secret", "session", "sig", "token"];
+    SIGNS.iter().any(|sign| name.to_ascii_lowercase().contains(sign))
+}
+
 impl Header {
     /// Whether it looks as if it opens the API, going by its name and the documents' `key_headers`.
     pub(crate) fn is_credential(&self, key_headers: &[String]) -> bool {
-        const SIGNS: [&str; 10] =
-            ["auth", "cookie", "credential", "jwt", "key", "pass", "secret", "session", "signature", "token"];
         let name = self.name.as_str();
-        SIGNS.iter().any(|sign| name.contains(sign))
+        sounds_secret(name)
             || key_headers.iter().any(|key| key.eq_ignore_ascii_case(name))
             || ["Bearer ", "Basic "].iter().any(|scheme| self.value.as_bytes().starts_with(scheme.as_bytes()))
     }

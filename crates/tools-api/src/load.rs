@@ -89,7 +89,12 @@ pub(crate) fn load(sources: &[Source], options: &Options, runtime: Handle) -> Re
     let key_headers: Vec<String> = apis.iter().flat_map(|api| api.document.key_headers()).collect();
     let mut toolset = loader.toolset;
     let mut secret = options.headers.iter().filter(|header| header.value.is_credential(&key_headers));
-    toolset.credential_header = secret.next().map(|header| header.value.name().to_owned());
+    let mut parameters = options.base_urls.iter().flat_map(|base| base.0.query_pairs()).map(|(name, _)| name);
+    let in_url = parameters
+        .find(|name| credentials::sounds_secret(name))
+        .map(|name| format!("the {name} in --base-url"));
+    toolset.credential =
+        secret.next().map(|header| format!("the {} given with --header", header.value.name())).or(in_url);
     toolset.passes_bearer = credentials.values().any(|credentials| credentials.takes_callers_bearer);
     toolset.origins = origins.into_iter().flatten().collect();
     Ok(toolset)

@@ -18,7 +18,7 @@ pub struct ApiToolset {
     pages: HashMap<String, usize>,
     pub(crate) warnings: Vec<String>,
     pub(crate) origins: BTreeSet<ApiOrigin>,
-    pub(crate) credential_header: Option<String>,
+    pub(crate) credential: Option<String>,
     pub(crate) passes_bearer: bool,
 }
 
@@ -39,9 +39,9 @@ impl ApiToolset {
         &self.origins
     }
 
-    /// The first of [`Options::headers`] that looks like a credential.
-    pub fn credential_header(&self) -> Option<&str> {
-        self.credential_header.as_deref()
+    /// Describes the first header or base URL parameter that looks like a credential.
+    pub fn credential(&self) -> Option<&str> {
+        self.credential.as_deref()
     }
 
     /// Whether a caller's own bearer is sent on to an API.
@@ -51,7 +51,7 @@ impl ApiToolset {
 
     pub(crate) fn empty() -> Self {
         let (tools, endpoints, pages, warnings, origins) = Default::default();
-        Self { tools, endpoints, pages, warnings, origins, credential_header: None, passes_bearer: false }
+        Self { tools, endpoints, pages, warnings, origins, credential: None, passes_bearer: false }
     }
 
     pub(crate) fn add(&mut self, tool: Tool, endpoint: Arc<Endpoint>) {

@@ -4,17 +4,9 @@ use http::{HeaderMap, StatusCode, Uri};
 
 use crate::refusal::Refusal;
 
-const HEADERS: [&str; 6] = [
-    "forwarded",
-    "x-forwarded-for",
-    "x-forwarded-host",
-    "x-forwarded-port",
-    "x-forwarded-proto",
-    "x-real-ip",
-];
-
 pub(super) fn refuse_headers(headers: &HeaderMap) -> Result<(), Refusal> {
-    match headers.keys().find(|name| HEADERS.contains(&name.as_str())) {
+    let is_sign = |name: &str| matches!(name, "forwarded" | "x-real-ip") || name.starts_with("x-forwarded-");
+    match headers.keys().find(|name| is_sign(name.as_str())) {
         Some(name) => {
             let reason = format!("this access mode refuses the {name} header; have the proxy leave it out");
             Err(Refusal::new(StatusCode::BAD_REQUEST, reason))

@@ -1,6 +1,9 @@
 //! The rate limit for each account.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{
+    num::NonZeroU32,
+    sync::atomic::{AtomicUsize, Ordering},
+};
 
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock};
 use http::StatusCode;
@@ -26,7 +29,14 @@ impl Limiter {
         if self.requests.fetch_add(1, Ordering::Relaxed).is_multiple_of(SWEEP_EVERY) {
             self.accounts.retain_recent();
         }
-        (0..messages).try_for_each(|_| self.accounts.check_key(account)).map_err(|until| {
+        let Some(messages) = u32::try_from(messages).ok().and_then(NonZeroU32::new) else { return Ok(()) };
+        let never = |_| {
+            Refusal::new(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                "the batch has more messages than --rate-burst allows at once",
+            )
+        };
+        self.accounts.check_key_n(account, messages).map_err(never)?.map_err(|until| {
             let refusal =
                 Refusal::new(StatusCode::TOO_MANY_REQUESTS, "too many requests; wait as Retry-After says");
             refusal.retry_after(until.wait_time_from(self.accounts.clock().now()))

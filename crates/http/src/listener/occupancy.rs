@@ -1,32 +1,44 @@
 //! Which connections are doing something, so that those which are not can make way.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use foldhash::HashMap;
 use http::request::Parts;
 use parking_lot::Mutex;
 use tokio::{sync::Notify, time::Instant};
 
-const WORKING: u64 = u64::MAX;
+/// How long a client may take none of its answer before its connection may be closed.
+const UNREAD: Duration = Duration::from_secs(20);
+/// How long a request may pause in transit once its connection is to close.
+const STALL: Duration = Duration::from_secs(2);
 
 pub(super) struct Occupancy {
     seats: usize,
-    epoch: Instant,
     /// By their addresses in memory.
     connections: Mutex<HashMap<usize, Arc<Connection>>>,
 }
 
+/// What a connection is used for, from what matters least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Purpose {
+    /// It has no whole request.
+    Waiting,
+    /// It carries news of changes, and its client can open another.
+    Listening,
+    Working,
+}
+
 pub(super) struct Connection {
-    epoch: Instant,
-    /// Microseconds from the epoch to when it last had no whole request; or [`WORKING`].
-    waiting_since: AtomicU64,
+    state: Mutex<State>,
     evicted: Notify,
+}
+
+struct State {
+    purpose: Purpose,
+    since: Instant,
+    bytes_read: usize,
+    /// Since when the socket has had no room for more of an answer.
+    blocked: Option<Instant>,
 }
 
 /// A connection's place under the cap, given up on drop.
@@ -37,7 +49,7 @@ pub(super) struct Seat {
 
 impl Occupancy {
     pub(super) fn new(seats: usize) -> Arc<Self> {
-        Arc::new(Self { seats, epoch: Instant::now(), connections: Mutex::default() })
+        Arc::new(Self { seats, connections: Mutex::default() })
     }
 
     /// `None` if every seat is taken by a request in progress.
@@ -46,22 +58,17 @@ impl Occupancy {
         if is_full && !self.evict() {
             return None;
         }
-        let connection = Arc::new(Connection {
-            epoch: self.epoch,
-            waiting_since: AtomicU64::new(0),
-            evicted: Notify::new(),
-        });
-        connection.start_waiting();
+        let state = State { purpose: Purpose::Waiting, since: Instant::now(), bytes_read: 0, blocked: None };
+        let connection = Arc::new(Connection { state: state.into(), evicted: Notify::new() });
         self.connections.lock().insert(Arc::as_ptr(&connection).addr(), Arc::clone(&connection));
         Some(Seat { occupancy: Arc::clone(self), connection })
     }
 
-    /// Closes the connection that has waited longest, if any is waiting.
+    /// Closes the connection that matters least, if any can be spared.
     pub(super) fn evict(&self) -> bool {
         let mut connections = self.connections.lock();
-        let ages = connections.iter().map(|(key, connection)| (connection.waiting_since.load(Relaxed), *key));
-        let oldest = ages.min().filter(|(since, _)| *since != WORKING);
-        oldest
+        let least = connections.iter().filter_map(|(key, connection)| Some((connection.rank()?, *key))).min();
+        least
             .and_then(|(_, key)| connections.remove(&key))
             .map(|connection| connection.evicted.notify_one())
             .is_some()
@@ -69,12 +76,26 @@ impl Occupancy {
 }
 
 impl Connection {
-    fn now(&self) -> u64 {
-        u64::try_from(self.epoch.elapsed().as_micros()).unwrap_or(0)
+    /// `None` while it works on a request or sends an answer.
+    fn rank(&self) -> Option<(Purpose, Instant)> {
+        let state = self.state.lock();
+        let is_sending = state.blocked.is_some_and(|since| since.elapsed() < UNREAD);
+        (state.purpose != Purpose::Working && !is_sending).then_some((state.purpose, state.since))
     }
 
-    fn start_waiting(&self) {
-        self.waiting_since.store(self.now(), Relaxed);
+    fn turn_to(&self, purpose: Purpose) {
+        let mut state = self.state.lock();
+        (state.purpose, state.since) = (purpose, Instant::now());
+    }
+
+    pub(super) fn note_read(&self, bytes: usize) {
+        let mut state = self.state.lock();
+        state.bytes_read = state.bytes_read.wrapping_add(bytes);
+    }
+
+    pub(super) fn note_write(&self, is_blocked: bool) {
+        let mut state = self.state.lock();
+        state.blocked = is_blocked.then(|| state.blocked.unwrap_or_else(Instant::now));
     }
 }
 
@@ -86,15 +107,20 @@ impl Seat {
     pub(super) async fn evicted(&self) {
         self.connection.evicted.notified().await;
         // A request may have arrived whole since the choice was made.
-        while self.connection.waiting_since.load(Relaxed) == WORKING {
+        if self.connection.rank().is_none() {
             self.stalled().await;
         }
     }
 
-    /// Resolves once the connection has gone two seconds with no request in progress.
+    /// Resolves once the connection can be spared, and nothing has arrived on it for a while.
     pub(super) async fn stalled(&self) {
-        while self.connection.now().saturating_sub(self.connection.waiting_since.load(Relaxed)) < 2_000_000 {
-            tokio::time::sleep(Duration::from_millis(250)).await;
+        let progress = || (self.connection.rank(), self.connection.state.lock().bytes_read);
+        loop {
+            let before = progress();
+            tokio::time::sleep(STALL).await;
+            if before.0.is_some() && before == progress() {
+                return;
+            }
         }
     }
 }
@@ -110,15 +136,15 @@ pub(crate) struct Occupied(Arc<Connection>);
 
 impl Occupied {
     /// `None` if the request came through another listener than ours.
-    pub(crate) fn by(request: &Parts) -> Option<Self> {
+    pub(crate) fn by(request: &Parts, purpose: Purpose) -> Option<Self> {
         let connection = request.extensions.get::<Arc<Connection>>()?;
-        connection.waiting_since.store(WORKING, Relaxed);
+        connection.turn_to(purpose);
         Some(Self(Arc::clone(connection)))
     }
 }
 
 impl Drop for Occupied {
     fn drop(&mut self) {
-        self.0.start_waiting();
+        self.0.turn_to(Purpose::Waiting);
     }
 }

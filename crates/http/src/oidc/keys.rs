@@ -36,6 +36,9 @@ impl Keys {
     pub(super) async fn load(issuer: Issuer) -> Result<Arc<Self>, OidcError> {
         let keys = Arc::new(Self { issuer, current: RwLock::default(), looked: Arc::default() });
         keys.fetch().await?;
+        if keys.current.read().is_empty() {
+            return Err(OidcError::new(&keys.issuer.keys_url, "it lists no RSA or P-256 signing key"));
+        }
         tokio::spawn(refresh_while_alive(Arc::downgrade(&keys)));
         Ok(keys)
     }

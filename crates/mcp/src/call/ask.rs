@@ -89,6 +89,10 @@ impl Call {
         if let Some(answer) = self.0.rounds.lock().answer(key, &question) {
             return Ok(answer);
         }
+        if self.0.peer.is_none() && !self.0.revision.is_stateless() {
+            let reason = "a client older than 2026-07-28 can be asked only in a session; use a newer one, or a server without --stateless";
+            return Err(Failure(Kind::Denied(format!("{purpose}, and {reason}"))));
+        }
         if !self.can_ask(&question) {
             return Err(Failure(Kind::Incapable(question.capability(), purpose)));
         }
@@ -102,7 +106,13 @@ impl Call {
         let (method, params) = question.request();
         let exchange = async {
             outbox.send(Frame::request(entry.serial, method, &params)).await.ok()?;
-            answered.await.ok()
+            let mut open = OpenQuestion { call: self, id: Some(entry.serial) };
+            tokio::select! {
+                biased;
+                answer = answered => open.id.take().and(answer.ok()),
+                () = outbox.closed() => None,
+                () = self.0.closing.cancelled() => None,
+            }
         };
         match tokio::time::timeout(PATIENCE, exchange).await {
             Ok(Some(Ok(answer))) if question.is_answered_by(&answer) => Ok(answer),
@@ -110,5 +120,17 @@ impl Call {
             Ok(Some(Err(reason))) => Err(Failure::new(format!("the client refused {method}: {reason}"))),
             Ok(None) | Err(_) => Err(Failure::new(format!("the client did not answer {method}"))),
         }
+    }
+}
+
+/// Withdraws a question that is dropped unanswered, so that the client can close its prompt.
+struct OpenQuestion<'c> {
+    call: &'c Call,
+    id: Option<u64>,
+}
+
+impl Drop for OpenQuestion<'_> {
+    fn drop(&mut self) {
+        self.id.inspect(|id| self.call.notify("notifications/cancelled", &json!({"requestId": id})));
     }
 }

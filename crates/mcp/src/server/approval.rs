@@ -6,8 +6,8 @@ use super::Server;
 use crate::{Arguments, Call, Failure, Question, answer::Kind};
 
 const KEY: &str = "approval";
-/// Bytes of one string that the person is shown. No argument is ever left out.
-const SHOWN: usize = 2000;
+/// Longer runs of white space are shown by their length.
+const LONGEST_GAP: usize = 32;
 
 impl Server {
     pub(super) async fn approve(
@@ -23,10 +23,8 @@ impl Server {
                 rounds.forget(KEY);
             }
         }
-        let mut shown = Value::Object(arguments.clone());
-        abridge(&mut shown);
         let question = Question::Form {
-            message: format!("Allow {tool} to run with these arguments?\n{shown:#}"),
+            message: format!("Allow {tool} to run with these arguments?\n{}", legible(arguments)),
             schema: json!({"type": "object", "properties": {}}),
         };
         let answer = call.ask_for("a person must approve each write on this server", KEY, question).await;
@@ -42,14 +40,41 @@ impl Server {
     }
 }
 
-fn abridge(value: &mut Value) {
-    match value {
-        Value::String(text) if text.len() > SHOWN => {
-            let kept = text.floor_char_boundary(SHOWN);
-            *text = format!("{}… ({} more bytes)", &text[..kept], text.len() - kept);
+/// All of the arguments, with nothing that could hide or reorder a part of them on screen.
+fn legible(arguments: &Arguments) -> String {
+    let mut shown = String::new();
+    let characters: Vec<char> = format!("{:#}", Value::Object(arguments.clone())).chars().collect();
+    for run in characters.chunk_by(|a, b| a == b || a.is_whitespace() && b.is_whitespace() && *b != '\n') {
+        match run[0] {
+            '\n' => shown.extend(run),
+            first if first.is_whitespace() && run.len() > LONGEST_GAP => {
+                shown += &format!("[{} spaces]", run.len())
+            }
+            _ => run.iter().for_each(|&character| match character {
+                '\u{7f}'..='\u{9f}'
+                | '\u{200b}'
+                | '\u{200e}'
+                | '\u{200f}'
+                | '\u{2028}'..='\u{202e}'
+                | '\u{2060}'..='\u{206f}'
+                | '\u{feff}'
+                | '\u{e0000}'..='\u{e007f}' => shown.extend(character.escape_unicode()),
+                _ => shown.push(character),
+            }),
         }
-        Value::Array(items) => items.iter_mut().for_each(abridge),
-        Value::Object(members) => members.values_mut().for_each(abridge),
-        _ => {}
+    }
+    shown
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_is_hidden_from_the_person() {
+        let text = format!("SELECT 1;{}DROP\u{202e} {}", " ".repeat(2000), "x".repeat(5000));
+        let expected =
+            format!("{{\n  \"sql\": \"SELECT 1;[2000 spaces]DROP\\u{{202e}} {}\"\n}}", "x".repeat(5000));
+        assert_eq!(legible(json!({"sql": text}).as_object().unwrap()), expected);
     }
 }

@@ -67,7 +67,7 @@ impl Server {
     ) -> Reply {
         let queued = async {
             let ticket = self.0.queue.join(&call.caller().account)?;
-            let _turn = ticket.turn().await?;
+            let _turn = ticket.turn(&self.0.closing).await?;
             work.await
         };
         match contained(queued).await {

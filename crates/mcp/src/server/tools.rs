@@ -51,7 +51,7 @@ impl Server {
         if self.0.options.confirm_writes && tool.effect != Effect::Read {
             Box::pin(self.approve(&listed.name, &arguments, call)).await?;
         }
-        let _turn = ticket.turn().await?;
+        let _turn = ticket.turn(&self.0.closing).await?;
         Arc::clone(&tool.handler).call(arguments, call.clone()).await
     }
 }
