@@ -3,6 +3,7 @@
 mod api;
 mod check_config;
 mod demo;
+mod design;
 mod launch;
 mod log;
 mod platform;
@@ -17,7 +18,7 @@ use crate::launch::Stop;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// MCP tools for a web API, over stdio or HTTP.
+/// MCP tools for a web API or a Figma file, over stdio or HTTP.
 #[derive(Parser)]
 #[command(version, after_help = "Start with `toolyard demo`, which needs no file, key or network.")]
 struct Cli {
@@ -28,13 +29,20 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Api(Box<api::Command>),
+    Design(Box<design::Command>),
     Demo(Box<demo::Command>),
     CheckConfig(check_config::Command),
+    #[command(name = design::WORKER, hide = true)]
+    ScriptWorker,
 }
 
 fn main() -> ExitCode {
     let ended = match Cli::parse().command {
         Command::Api(command) => command.run(),
+        Command::Design(command) => command.run(),
+        Command::ScriptWorker => {
+            toolyard_tools_design::run_script_worker().map_err(|error| Stop::Failed(error.into()))
+        }
         Command::Demo(command) => command.run(),
         Command::CheckConfig(command) => command.run(),
     };

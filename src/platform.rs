@@ -1,10 +1,6 @@
 //! What differs between operating systems.
 
-use std::{
-    fs::{DirBuilder, File, OpenOptions},
-    io,
-    path::Path,
-};
+use std::{fs::File, io, path::Path};
 
 /// Requests to stop: SIGTERM, or Ctrl-C.
 pub(crate) struct Signals {
@@ -57,21 +53,6 @@ pub(crate) fn allow_open_files(wanted: u64) {
 
 #[cfg(not(unix))]
 pub(crate) fn allow_open_files(_: u64) {}
-
-/// Options for a file that only its owner may use.
-pub(crate) fn private_file() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
-}
-
-pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
-}
 
 /// Opens a file that holds a secret, if nobody else could have read it or put it there.
 pub(crate) fn open_secret(path: &Path) -> io::Result<File> {

@@ -1,7 +1,6 @@
 //! The secret of mode `trusted_local`: new at each launch, in a file that only its user can read.
 
 use std::{
-    fs::{File, TryLockError},
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -9,8 +8,7 @@ use std::{
 use anyhow::Context;
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use secrecy::{ExposeSecret, SecretString};
-
-use crate::platform;
+use toolyard_files::private::{self, Lock};
 
 const NAME: &str = "http-launch-secret";
 
@@ -19,14 +17,14 @@ pub(super) struct LaunchSecret {
     pub(super) secret: SecretString,
     pub(super) path: PathBuf,
     /// Shows other launches that the file is live. The system lets go of it if we crash.
-    _lock: File,
+    _lock: Lock,
 }
 
 impl LaunchSecret {
     /// Writes a new secret under the usual name or, while another launch holds that, beside it.
     pub(super) fn publish(folder: &Path, port: u16) -> anyhow::Result<Self> {
         let published = || -> io::Result<Self> {
-            platform::create_private_folder(folder)?;
+            private::create_folder(folder)?;
             let others =
                 (1..).map(|n| if n == 1 { format!("{NAME}-{port}") } else { format!("{NAME}-{port}-{n}") });
             let mut claims = [NAME.to_owned()].into_iter().chain(others).map(|name| claim(folder.join(name)));
@@ -34,10 +32,7 @@ impl LaunchSecret {
             let mut bytes = [0; 32];
             getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
             let secret = SecretString::from(BASE64_URL_SAFE_NO_PAD.encode(bytes));
-            // It is private from its creation, and replaces a link rather than following it.
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(secret.expose_secret().as_bytes())?;
-            file.persist(&path)?;
+            private::replace(&path, |file| file.write_all(secret.expose_secret().as_bytes()))?;
             Ok(Self { secret, path, _lock: lock })
         };
         published().with_context(|| {
@@ -47,13 +42,8 @@ impl LaunchSecret {
 }
 
 /// `None` if a live launch has `path`.
-fn claim(path: PathBuf) -> io::Result<Option<(PathBuf, File)>> {
-    let lock = platform::private_file().append(true).create(true).open(path.with_added_extension("lock"))?;
-    match lock.try_lock() {
-        Ok(()) => Ok(Some((path, lock))),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(error)) => Err(error),
-    }
+fn claim(path: PathBuf) -> io::Result<Option<(PathBuf, Lock)>> {
+    Ok(Lock::try_take(&path.with_added_extension("lock"))?.map(|lock| (path, lock)))
 }
 
 impl Drop for LaunchSecret {

@@ -7,8 +7,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::platform;
-
 const MAX_BYTES: u64 = 8 << 20;
 /// Older files, as `NAME.1` to `NAME.4`.
 const KEPT: usize = 4;
@@ -22,7 +20,7 @@ pub(super) struct RotatingFile {
 
 impl RotatingFile {
     pub(super) fn open(path: &Path) -> io::Result<Self> {
-        let file = platform::private_file().append(true).create(true).open(path)?;
+        let file = toolyard_files::private::append(path)?;
         Ok(Self { path: path.into(), size: file.metadata()?.len(), file })
     }
 

@@ -43,7 +43,7 @@ pub(super) struct Config {
     android: Android,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Transport {
     Stdio,

@@ -155,6 +155,21 @@ impl Flags {
         Self { config: Some(path), ..Self::default() }
     }
 
+    /// Lets OpenPencil's variables stand in for the flags that are not given. `HOST` counts only with
+    /// `design http`, since some shells set it to the machine's name.
+    pub(crate) fn take_openpencil_variables(&mut self, takes_host: bool) -> anyhow::Result<()> {
+        const TOKEN: &str = "OPENPENCIL_MCP_AUTH_TOKEN";
+        let (http, given) =
+            (&mut self.http, |name| std::env::var(name).ok().filter(|value| !value.is_empty()));
+        if let Some(host) = given("HOST").filter(|_| takes_host && http.host.is_none() && http.http.is_none())
+        {
+            http.host = Some(interface(host.trim()).context("$HOST")?);
+        }
+        http.http_token_env = http.http_token_env.take().or(given(TOKEN).map(|_| TOKEN.into()));
+        http.origin = http.origin.take().or(given("OPENPENCIL_MCP_CORS_ORIGIN"));
+        Ok(())
+    }
+
     /// The variables that flags name.
     pub(super) fn variables(&self) -> impl Iterator<Item = &str> {
         self.http.http_token_env.iter().chain(&self.operations.state_key_env).map(String::as_str)

@@ -4,6 +4,7 @@
 
 mod conformance;
 mod examples;
+mod figma;
 mod gitea;
 mod namespace;
 mod nginx;

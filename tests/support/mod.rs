@@ -2,6 +2,7 @@
 #![allow(dead_code, unreachable_pub, unused_imports, reason = "each test crate uses a part")]
 
 mod api;
+mod design;
 mod http;
 mod issuer;
 mod process;
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 
 pub use self::{
     api::{MockApi, Seen, Wire},
+    design::{Design, design, outcome},
     http::{Http, Response},
     issuer::{Issuer, RESOURCE},
     process::{Process, failure, free_port, refusal, toolyard},

@@ -27,6 +27,9 @@ enum Task {
         /// A folder with the protocol's published JSON Schemas, as REVISION.json
         #[arg(long, env = "MCP_SCHEMA_DIR")]
         schemas: PathBuf,
+        /// A folder of .fig files that Figma wrote
+        #[arg(long, env = "FIGMA_FILES")]
+        designs: PathBuf,
         /// Run only the tests whose names hold this
         filter: Option<String>,
     },
@@ -41,15 +44,16 @@ fn main() -> anyhow::Result<()> {
     let programs = Programs::new(&shell)?;
     match task {
         Task::Lint => lint(&shell, &programs),
-        Task::Outside { schemas, filter } => {
+        Task::Outside { schemas, designs, filter } => {
             programs.install_for_tests()?;
             cmd!(shell, "cargo build --workspace --all-targets --locked").run()?;
             let tests = cmd!(
                 shell,
-                "cargo test --workspace --test outside -- --ignored --test-threads 1 {filter...}"
+                "cargo test --workspace --test outside -- --ignored --nocapture --test-threads 1 {filter...}"
             );
             Ok(tests
                 .env("OUTSIDE_PROGRAMS", &programs.home)
+                .env("FIGMA_FILES", std::path::absolute(designs)?)
                 .env("MCP_SCHEMA_DIR", std::path::absolute(schemas)?)
                 .run()?)
         }

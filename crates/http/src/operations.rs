@@ -44,11 +44,12 @@ impl Endpoint {
 
     fn health(&self) -> Response {
         let is_closing = self.0.is_closing.load(Ordering::Relaxed);
-        let body = json!({
+        let mut body = json!({
             "status": if is_closing { "stopping" } else { "ok" },
             "version": env!("CARGO_PKG_VERSION"),
             "authRequired": !matches!(self.0.guards.access.credential, Credential::None | Credential::PassOn),
         });
+        self.0.settings.health.iter().for_each(|(key, value)| body[key] = value.clone());
         response::value(if is_closing { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::OK }, &body)
     }
 

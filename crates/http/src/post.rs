@@ -39,7 +39,8 @@ impl Endpoint {
         mut caller: Caller,
     ) -> Result<Response, Refusal> {
         let (shared, headers) = (&*self.0, &request.headers);
-        let accepts = Accepts::read(headers)?;
+        let mut accepts = Accepts::read(headers)?;
+        accepts.json &= !(accepts.events && shared.settings.prefers_events);
         let incoming = Incoming::parse(&body::read(body, headers, &shared.settings).await?);
         // Answers and cancellations end work, so they must get through.
         let is_work =
@@ -64,7 +65,12 @@ impl Endpoint {
         let wants_reply = incoming.messages().iter().any(|message| matches!(message, Message::Request(_)));
 
         let sessions = shared.sessions.as_ref().filter(|_| !is_stateless);
-        let opens = sessions.filter(|_| single.is_some_and(|single| single.method() == "initialize"));
+        let adopts = shared.settings.adopts_calls && !headers.contains_key(session::HEADER);
+        let opens = sessions.filter(|_| {
+            single.is_some_and(|single| {
+                single.method() == "initialize" || (adopts && single.method() == "tools/call")
+            })
+        });
         let session = match (sessions, headers.get(session::HEADER)) {
             (Some(sessions), Some(id)) if opens.is_none() => {
                 Some(sessions.find(id, &caller.principal, wants_reply)?)
@@ -88,7 +94,7 @@ impl Endpoint {
         work.session = session;
 
         let mut response = work.respond(accepts, is_stateless, wants_reply).await;
-        if let Some((sessions, owner, peer)) = opening.filter(|(_, _, peer)| peer.revision().is_some()) {
+        if let Some((sessions, owner, peer)) = opening.filter(|(_, _, peer)| peer.has_state()) {
             response.headers_mut().insert(session::HEADER, sessions.open(&owner, peer)?.header());
         }
         Ok(response)

@@ -20,6 +20,12 @@ pub struct Settings {
     pub max_body_bytes: usize,
     /// How long a body may take to arrive.
     pub body_deadline: Duration,
+    /// Whether to answer with a stream of events whenever the client takes one, rather than only when there is more than a reply.
+    pub prefers_events: bool,
+    /// Whether a call with no session gets one if the toolset begins to keep something for it.
+    pub adopts_calls: bool,
+    /// What `/health` says besides its usual fields.
+    pub health: serde_json::Map<String, serde_json::Value>,
     /// Where to count requests and sessions.
     pub metrics: Option<Metrics>,
 }
@@ -33,6 +39,9 @@ impl Default for Settings {
             rate: None,
             max_body_bytes: 4 << 20,
             body_deadline: Duration::from_secs(30),
+            prefers_events: false,
+            adopts_calls: false,
+            health: serde_json::Map::new(),
             metrics: None,
         }
     }

@@ -48,7 +48,7 @@ impl InputSchema {
     }
 
     /// The schema of a struct, and its doc comment.
-    pub(crate) fn of<A: JsonSchema>() -> (Self, String) {
+    pub fn of<A: JsonSchema>() -> (Self, String) {
         let settings = SchemaSettings::draft2020_12()
             .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None))
             .with_transform(RecursiveTransform(portable));
@@ -71,15 +71,24 @@ impl InputSchema {
 
     /// The arguments in `raw`, in the schema's own names and types, if they pass it.
     pub(crate) fn check(&self, raw: Option<&[u8]>, handler: &dyn Handler) -> Result<Arguments, Failure> {
+        let value = raw.map_or_else(|| Ok(json!({})), number::parse_exactly).map_err(Failure::invalid)?;
+        self.accept(value, |arguments| handler.adjust(arguments))
+    }
+
+    /// The arguments in `value`, once `adjust` has mended them, if they pass. The kernel does this for each call.
+    pub fn accept(
+        &self,
+        mut value: Value,
+        adjust: impl FnOnce(&mut Arguments),
+    ) -> Result<Arguments, Failure> {
         let compiled = self.compiled.get_or_init(|| self.compile()).as_ref();
         let Compiled { schema, validator } = &**compiled.map_err(Failure::new)?;
-        let mut value = raw.map_or_else(|| Ok(json!({})), number::parse_exactly).map_err(Failure::invalid)?;
         if let Value::Object(arguments) = &mut value {
             self.rename(arguments)?;
         }
         spelling::respell(&mut value, schema);
         if let Value::Object(arguments) = &mut value {
-            handler.adjust(arguments);
+            adjust(arguments);
         }
         match value {
             _ if !validator.is_valid(&value) => {

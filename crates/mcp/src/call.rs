@@ -52,6 +52,17 @@ impl Call {
         &self.0.caller
     }
 
+    /// What the toolset keeps for this connection or session, if it has begun to.
+    pub fn session<T: Send + Sync + 'static>(&self) -> Option<Arc<T>> {
+        Arc::clone(self.0.peer.as_ref()?.kept.get()?).downcast().ok()
+    }
+
+    /// Like [`Call::session`], but begins to keep a `T`. `None` if the call has no session and can get none.
+    pub fn begin_session<T: Default + Send + Sync + 'static>(&self) -> Option<Arc<T>> {
+        self.0.peer.as_ref()?.kept.get_or_init(|| Arc::new(T::default()));
+        self.session()
+    }
+
     /// Whether the client asked to hear of progress.
     pub fn wants_progress(&self) -> bool {
         self.0.progress_token.is_some() && self.0.outbox.is_some()

@@ -1,6 +1,9 @@
 //! What the server remembers about one client: a stdio connection or an HTTP session.
 
-use std::sync::Arc;
+use std::{
+    any::Any,
+    sync::{Arc, OnceLock},
+};
 
 use foldhash::{HashMap, HashSet};
 use futures_util::future::{AbortHandle, AbortRegistration};
@@ -17,7 +20,11 @@ use crate::{
 
 /// One client. A transport makes one for each connection or session, and passes it with each message.
 #[derive(Debug, Default)]
-pub struct Peer(Mutex<State>);
+pub struct Peer {
+    state: Mutex<State>,
+    /// What the toolset keeps for this client.
+    pub(crate) kept: OnceLock<Arc<dyn Any + Send + Sync>>,
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct State {
@@ -76,6 +83,11 @@ impl Peer {
         self.state().revision
     }
 
+    /// Whether there is anything to remember: a handshake, or something that the toolset keeps.
+    pub fn has_state(&self) -> bool {
+        self.revision().is_some() || self.kept.get().is_some()
+    }
+
     /// Whether a request of its is being worked on.
     pub fn is_busy(&self) -> bool {
         !self.state().running.is_empty()
@@ -87,7 +99,7 @@ impl Peer {
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock()
+        self.state.lock()
     }
 
     pub(crate) fn start(self: &Arc<Self>, id: &RequestId) -> (Entry, AbortRegistration) {

@@ -21,6 +21,11 @@ pub trait Toolset: Send + Sync + 'static {
         None
     }
 
+    /// The text of a failed call's result.
+    fn explain(&self, tool: &str, failure: &Failure) -> String {
+        format!("{tool}: {}", failure.message())
+    }
+
     /// The resources to list.
     fn resources(&self) -> Vec<Resource> {
         Vec::new()

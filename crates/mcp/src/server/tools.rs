@@ -37,7 +37,7 @@ impl Server {
                 Kind::Incapable(..) if revision.is_stateless() => {
                     return self.refuse(&request, &call, failure);
                 }
-                _ => Answer { is_error: true, ..Answer::text(format!("{name}: {}", failure.message())) },
+                _ => Answer { is_error: true, ..Answer::text(self.0.toolset.explain(name, &failure)) },
             },
         };
         answer.adapt(revision);

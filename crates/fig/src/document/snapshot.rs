@@ -1,0 +1,75 @@
+//! Writing a document.
+
+use std::{
+    io::{Seek, Write},
+    sync::Arc,
+};
+
+use bytes::Bytes;
+
+use super::{
+    Document,
+    message::{self, Outline},
+};
+use crate::{
+    Result,
+    canvas::{Envelope, deflate},
+    container::Container,
+    error::damaged,
+    kiwi::Schema,
+};
+
+/// A document's content at one moment. It is cheap to take, and can be written while edits go on.
+pub struct Snapshot {
+    container: Container,
+    envelope: Envelope,
+    /// If it has been extended.
+    schema: Option<Arc<Schema>>,
+    outline: Outline,
+    nodes: Vec<Bytes>,
+    blobs: Vec<Bytes>,
+}
+
+impl Document {
+    /// Its content as it is now.
+    pub fn snapshot(&self) -> Snapshot {
+        // An unused blob of ours becomes empty, so that the others keep their numbers.
+        let mut blobs = self.blobs[..self.file_blobs].to_vec();
+        for &index in self.slots.iter().flatten().filter_map(|slot| slot.blobs.as_deref()).flatten() {
+            blobs.resize(blobs.len().max(index + 1), Bytes::new());
+            blobs[index] = self.blobs.get(index).cloned().unwrap_or_default();
+        }
+        Snapshot {
+            container: self.container.clone(),
+            envelope: self.envelope.clone(),
+            schema: (self.schema.revision > 0).then(|| Arc::clone(&self.schema)),
+            outline: self.outline.clone(),
+            nodes: self.slots.iter().flatten().map(|slot| slot.bytes.clone()).collect(),
+            blobs,
+        }
+    }
+}
+
+impl Snapshot {
+    /// The canvas alone: everything but the images and the thumbnail. It is read back and compared
+    /// before it is handed out.
+    pub fn canvas(&self) -> Result<Vec<u8>> {
+        let (mut envelope, data) =
+            (self.envelope.clone(), message::join(&self.outline, &self.nodes, &self.blobs));
+        if let Some(schema) = &self.schema {
+            envelope.schema = deflate(&schema.encode())?.into();
+        }
+        let canvas = envelope.seal(&data)?;
+        let (_, schema, unpacked) = Envelope::open(&canvas)?;
+        let (_, slots, _) = message::split(&Schema::decode(&schema)?, &unpacked)?;
+        if unpacked != data || slots.len() != self.nodes.len() {
+            return Err(damaged("what was about to be written did not read back the same"));
+        }
+        Ok(canvas)
+    }
+
+    /// The whole file, in the container and the version that it came in.
+    pub fn write(&self, out: impl Write + Seek) -> Result<()> {
+        self.container.write(&self.canvas()?, out)
+    }
+}

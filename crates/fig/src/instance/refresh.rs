@@ -1,0 +1,173 @@
+//! Carrying an edit of a component to its instances.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+
+use super::{components::is_inherited, key_of, overrides::DERIVED, path_of};
+use crate::{Guid, Kind, Node, Record, Result, Scene, Value, scene::Needs};
+
+/// How a component has changed since its instances last followed it.
+pub(crate) struct MasterChange {
+    before: Record,
+    /// Whether what was derived for its instances may be out of date.
+    has_moved: bool,
+}
+
+/// The fields in which two records differ.
+fn differences<'r>(old: &'r Record, new: &'r Record) -> impl Iterator<Item = &'r str> {
+    let changed = new.fields().filter(|(field, value)| old[field] != **value);
+    changed.chain(old.fields().filter(|(field, _)| new[field].is_absent())).map(|(field, _)| field)
+}
+
+impl Scene<'_> {
+    /// Notes that the node `guid`, which is `master` or inside it, is about to be written.
+    pub(crate) fn note_master_change(&mut self, master: Node, guid: Guid, new: Option<&Record>) {
+        let own = self.guid(master);
+        if self.document.index.instances(own).next().is_none()
+            || self.changed_masters.get(&own).is_some_and(|change| change.has_moved)
+        {
+            return;
+        }
+        let has_moved = self.document.record(guid).zip(new).is_none_or(|(old, new)| {
+            differences(&old, new).any(|field| match field {
+                "transform" | "parentIndex" | "visible" => guid != own,
+                "symbolData" | "derivedSymbolData" | "fillGeometry" | "strokeGeometry" => true,
+                _ => Needs::after(field, new) != (Needs::empty(), false),
+            })
+        });
+        self.change_of(own).has_moved |= has_moved;
+    }
+
+    fn change_of(&mut self, master: Guid) -> &mut MasterChange {
+        self.changed_masters.entry(master).or_insert_with(|| MasterChange {
+            before: self.document.record(master).unwrap_or_default(),
+            has_moved: false,
+        })
+    }
+
+    pub(crate) fn refresh_instances(&mut self) -> Result<()> {
+        let mut instances = BTreeMap::<Guid, bool>::new();
+        for (guid, MasterChange { before, has_moved }) in std::mem::take(&mut self.changed_masters) {
+            let Some(master) = self.existing(guid) else { continue };
+            let now = self.get(master);
+            let changed: Vec<_> =
+                differences(&before, &now).filter(|&field| is_inherited(field) || field == "name").collect();
+            for guid in self.document.index.instances(guid).collect::<Vec<_>>() {
+                let instance = self.node(guid);
+                if self.master_of(instance) == Some(master) {
+                    self.inherit(instance, &before, &now, &changed)?;
+                }
+                *instances.entry(guid).or_default() |= has_moved;
+            }
+        }
+        for (guid, has_moved) in instances {
+            let instance = self.node(guid);
+            self.entry_mut(instance).layers = None;
+            if has_moved {
+                self.derive_afresh(instance)?;
+            }
+            let outer = self
+                .ancestors(instance)
+                .find(|&outer| self.kind(outer) == Kind::Component)
+                .map(|outer| self.guid(outer));
+            if let Some(outer) = outer.filter(|&outer| self.document.index.instances(outer).next().is_some())
+            {
+                self.change_of(outer).has_moved |= has_moved;
+            }
+        }
+        Ok(())
+    }
+
+    /// An instance's own fields are copies of its component's.
+    fn inherit(&mut self, instance: Node, before: &Record, now: &Record, changed: &[&str]) -> Result<()> {
+        let record = self.get(instance);
+        let is_own = |patch: &&Record| matches!(path_of(patch)[..], [only] if only == key_of(now) || Some(only) == now["guid"].guid());
+        let overridden: HashSet<_> = record["symbolData"]["symbolOverrides"]
+            .records()
+            .filter(is_own)
+            .flat_map(Record::fields)
+            .map(|(field, _)| field)
+            .collect();
+        let is_alike = record.size() == before.size()
+            && overridden.iter().all(|field| Needs::after(field, now).0.is_empty());
+        for &field in changed.iter().filter(|field| !overridden.contains(*field)) {
+            let follows = match field {
+                "name" | "size" => record[field] == before[field],
+                "fillGeometry" | "strokeGeometry" => is_alike,
+                _ => true,
+            };
+            if follows {
+                self.derive(instance, field, &now[field])?;
+                self.need(instance, if is_alike { Needs::empty() } else { Needs::after(field, &record).0 });
+            }
+        }
+        if self.get(instance).size() != record.size() {
+            self.entry_mut(instance).settled = now.size();
+            self.need_room(self.parent(instance));
+        }
+        Ok(())
+    }
+
+    /// Lays an instance out again, starting from its component.
+    fn derive_afresh(&mut self, instance: Node) -> Result<()> {
+        let (record, Some(master)) = (self.get(instance), self.master_of(instance)) else { return Ok(()) };
+        let (data, size) = (
+            &record["symbolData"],
+            self.get(master).size() * record["symbolData"]["uniformScaleFactor"].or(1.0),
+        );
+        let patches =
+            [&data["symbolOverrides"], &record["derivedSymbolData"], &record["componentPropAssignments"]];
+        if record.size() == size && patches.iter().all(|patches| patches.list().is_empty()) {
+            return Ok(());
+        }
+        for node in self.descendants(instance, |_| true)? {
+            self.start_afresh(node)?;
+        }
+        self.entry_mut(instance).settled = size;
+        self.need(instance, Needs::LAYOUT);
+        Ok(())
+    }
+
+    fn start_afresh(&mut self, node: Node) -> Result<()> {
+        let layer = self
+            .entry(node)
+            .layer
+            .as_ref()
+            .map(|layer| (layer.inherited.clone(), layer.overridden.clone(), layer.scope.scale));
+        let (Some((inherited, overridden, scale)), record) = (layer, self.get(node)) else { return Ok(()) };
+        let is_text = self.kind(node) == Kind::Text;
+        // Glyphs that Figma made are better than ours, while they last.
+        let has_own_glyphs = is_text
+            && ["derivedTextData", "textData"].iter().any(|&field| record[field] != overridden[field]);
+        let keeps_glyphs = has_own_glyphs && !self.reshaped.contains(&self.guid(node));
+        for field in
+            DERIVED.into_iter().filter(|&field| field != "effects" && (field == "transform" || !keeps_glyphs))
+        {
+            self.derive(node, field, Value::from(&overridden[field]))?;
+        }
+        let swapped = self
+            .master_of(node)
+            .filter(|_| overridden["overriddenSymbolID"] != inherited["overriddenSymbolID"]);
+        self.entry_mut(node).settled = match swapped {
+            Some(master) => self.get(master).size(),
+            None if keeps_glyphs => record.size(),
+            None => inherited.size(),
+        };
+        let mut needs = if (scale - 1.0).abs() > 1e-6 { Needs::all() } else { Needs::empty() };
+        let mut moves = keeps_glyphs;
+        for (own, parents) in
+            differences(&inherited, &overridden).map(|field| Needs::after(field, &overridden))
+        {
+            (needs, moves) = (needs | own, moves || parents);
+        }
+        needs.set(Needs::LAYOUT, needs.contains(Needs::LAYOUT) || swapped.is_some() || has_own_glyphs);
+        needs.set(
+            Needs::GLYPHS,
+            is_text && !keeps_glyphs && (has_own_glyphs || needs.contains(Needs::GLYPHS)),
+        );
+        self.need(node, needs);
+        self.need_room(self.parent(node).filter(|_| moves));
+        Ok(())
+    }
+}

@@ -1,0 +1,140 @@
+//! Carrying a change of a variable to everything that is bound to it.
+
+use super::{VariableValue, binding::MAPS};
+use crate::{Guid, Kind, Node, Record, Result, Scene, Value, kiwi::write_uint};
+
+/// `record`, with `change` applied to it and to every record inside it. A record that becomes `None` goes.
+fn rewritten(record: &Record, change: &impl Fn(&Record) -> Option<Record>) -> Option<Record> {
+    let mut result = change(record)?;
+    for (field, value) in result.clone().fields() {
+        let new: Value = match value {
+            Value::Record(inner) => rewritten(inner, change).into(),
+            Value::List(items) if matches!(items.first(), Some(Value::Record(_))) && field != "glyphs" => {
+                value.records().filter_map(|item| rewritten(item, change)).collect()
+            }
+            _ => continue,
+        };
+        if new != *value {
+            result.set(field, new);
+        }
+    }
+    Some(result)
+}
+
+impl Scene<'_> {
+    /// `record`, with each bound colour in it as it is at `node`.
+    pub(crate) fn recolored(&self, node: Node, record: &Record) -> Record {
+        let recolor = |inner: &Record| {
+            let Some(VariableValue::Color(color @ [r, g, b, a])) =
+                self.aliased(&inner["colorVar"]).and_then(|variable| self.resolve(variable, node))
+            else {
+                return Some(inner.clone());
+            };
+            let is_paint = inner["type"].text() == "SOLID";
+            Some(if is_paint {
+                inner.clone().with("color", [r, g, b, 1.0]).with("opacity", a)
+            } else {
+                inner.clone().with("color", color)
+            })
+        };
+        rewritten(record, &recolor).unwrap_or_default()
+    }
+
+    /// These variables, and those that are aliases of them at any remove.
+    pub(super) fn dependents(&self, mut variables: Vec<Node>) -> Vec<Node> {
+        let mut others: Vec<_> = self
+            .all_of(Kind::Variable)
+            .into_iter()
+            .filter_map(|node| Some((node, self.variable(node).ok()?.values)))
+            .collect();
+        loop {
+            let follows = |value: &VariableValue| matches!(value, VariableValue::Alias(other) if variables.contains(other));
+            let found: Vec<_> = others
+                .extract_if(.., |(_, values)| values.iter().any(|(_, value)| follows(value)))
+                .map(|(node, _)| node)
+                .collect();
+            if found.is_empty() {
+                return variables;
+            }
+            variables.extend(found);
+        }
+    }
+
+    pub(super) fn follow_variables(&mut self, variables: &[Node]) -> Result<()> {
+        for user in self.users(variables)? {
+            let record = self.get(user);
+            self.replace_fields(user, &record, &self.recolored(user, &record))?;
+            self.follow_bindings(user, variables)?;
+            // An override may bind a layer.
+            let mut overrides = record["symbolData"]["symbolOverrides"].records();
+            if overrides.any(|patch| !self.bound(patch).is_empty()) {
+                self.descendants(user, |_| true)?
+                    .into_iter()
+                    .try_for_each(|layer| self.follow_bindings(layer, variables))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn follow_bindings(&mut self, node: Node, variables: &[Node]) -> Result<()> {
+        let record = self.get(node);
+        for (field, variable) in
+            self.bound(&record).into_iter().filter(|(_, variable)| variables.contains(variable))
+        {
+            self.resolve(variable, node).map_or(Ok(()), |value| self.take_value(node, field, &value))?;
+        }
+        // Setting a field lets go of its variable.
+        MAPS.into_iter().try_for_each(|map| self.assign(node, map, record[map].clone()))
+    }
+
+    pub(super) fn unbind_everywhere(&mut self, doomed: &[Node]) -> Result<()> {
+        for user in self.users(doomed)?.into_iter().filter(|user| !doomed.contains(user)) {
+            let named = |data: &Value| self.aliased(data).filter(|variable| doomed.contains(variable));
+            let unbound = |inner: &Record| match named(&inner["variableData"]) {
+                Some(variable) if self.kind(user) == Kind::Variable => {
+                    Some(inner.clone().with("variableData", self.data_of(&self.resolve(variable, user)?)))
+                }
+                Some(_) => None,
+                None if !inner["variableModeID"].is_absent()
+                    && self.referent(&inner["variableSetID"]).is_some_and(|set| doomed.contains(&set)) =>
+                {
+                    None
+                }
+                None => Some(
+                    inner
+                        .fields()
+                        .filter(|(_, value)| named(value).is_some())
+                        .fold(inner.clone(), |inner, (field, _)| inner.with(field, Value::Absent)),
+                ),
+            };
+            let record = self.get(user);
+            self.replace_fields(user, &record, &rewritten(&record, &unbound).unwrap_or_default())?;
+        }
+        Ok(())
+    }
+
+    fn replace_fields(&mut self, node: Node, old: &Record, new: &Record) -> Result<()> {
+        self.entry_mut(node).layers = None;
+        old.fields().try_for_each(|(field, _)| self.derive(node, field, &new[field]))
+    }
+
+    /// The nodes that may refer to any of these.
+    fn users(&mut self, variables: &[Node]) -> Result<Vec<Node>> {
+        self.settle()?;
+        let signs = variables.iter().flat_map(|&variable| {
+            let (Guid(session, local), mut id) = (self.guid(variable), Vec::new());
+            [session, local].into_iter().for_each(|half| write_uint(&mut id, half.into()));
+            [id, self.get(variable)["key"].text().into()]
+        });
+        let candidates = self.document.mentioning(&signs.filter(|sign| !sign.is_empty()).collect::<Vec<_>>());
+        let refers = |&node: &Node| {
+            let mut refers = false;
+            Value::from(self.get(node)).visit(&mut |field, value| {
+                refers |= matches!(field, "alias" | "variableSetID")
+                    && self.referent(value).is_some_and(|named| variables.contains(&named));
+            });
+            refers
+        };
+        Ok(candidates.into_iter().map(|guid| self.node(guid)).filter(refers).collect())
+    }
+}

@@ -1,0 +1,273 @@
+//! Building nodes from JSX. The script worker evaluates it to a tree of `{type, props, children}`.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+use toolyard_fig::{Axis, Kind, Node, Sizing};
+use toolyard_mcp::Failure;
+
+use crate::{
+    Json, Outcome,
+    editor::Editor,
+    require,
+    values::{read_choice, read_number, within, wrong},
+};
+
+const ELEMENTS: [(&str, Kind); 13] = [
+    ("frame", Kind::Frame),
+    ("view", Kind::Frame),
+    ("rectangle", Kind::Rectangle),
+    ("rect", Kind::Rectangle),
+    ("ellipse", Kind::Ellipse),
+    ("text", Kind::Text),
+    ("line", Kind::Line),
+    ("star", Kind::Star),
+    ("polygon", Kind::Polygon),
+    ("vector", Kind::Vector),
+    ("group", Kind::Group),
+    ("section", Kind::Section),
+    ("component", Kind::Component),
+];
+
+/// Props that are other names for properties, in the order in which they are applied.
+const ALIASES: &[(&str, &[&str])] = &[
+    ("p", &["paddingTop", "paddingRight", "paddingBottom", "paddingLeft"]),
+    ("padding", &["paddingTop", "paddingRight", "paddingBottom", "paddingLeft"]),
+    ("px", &["paddingLeft", "paddingRight"]),
+    ("py", &["paddingTop", "paddingBottom"]),
+    ("pt", &["paddingTop"]),
+    ("pr", &["paddingRight"]),
+    ("pb", &["paddingBottom"]),
+    ("pl", &["paddingLeft"]),
+    ("rounded", &["cornerRadius"]),
+    ("cornerRadius", &["cornerRadius"]),
+    ("roundedTL", &["topLeftRadius"]),
+    ("roundedTR", &["topRightRadius"]),
+    ("roundedBL", &["bottomLeftRadius"]),
+    ("roundedBR", &["bottomRightRadius"]),
+    ("minW", &["minWidth"]),
+    ("maxW", &["maxWidth"]),
+    ("minH", &["minHeight"]),
+    ("maxH", &["maxHeight"]),
+    ("strokeWidth", &["strokeWeight"]),
+    ("size", &["fontSize"]),
+    ("font", &["fontFamily"]),
+    ("points", &["pointCount"]),
+    ("textAlign", &["textAlignHorizontal"]),
+    ("colSpan", &["gridColumnSpan"]),
+    ("rowSpan", &["gridRowSpan"]),
+    ("d", &["vectorNetwork"]),
+];
+/// Props that make no sense without auto-layout, and so turn it on.
+const OF_LAYOUT: [&str; 11] = ["gap", "justify", "items", "p", "padding", "px", "py", "pt", "pr", "pb", "pl"];
+
+/// Builds nodes, and gathers the props that mean nothing.
+struct Builder<'e, 'd> {
+    editor: &'e mut Editor<'d>,
+    ignored: BTreeSet<String>,
+    /// Turned last, about their centres, once those are known.
+    turned: Vec<(Node, Json)>,
+}
+
+impl Editor<'_> {
+    /// Builds `source` in `parent`. Returns its root, and that described for an answer.
+    pub(crate) fn render(
+        &mut self,
+        source: &str,
+        parent: Node,
+        index: Option<usize>,
+    ) -> Outcome<(Node, Json)> {
+        let elements = self.run_script(source, true)?;
+        let [element] = elements.as_array().map_or(&[][..], Vec::as_slice) else {
+            return Err(Failure::new(
+                "the JSX must come to one element; put several in a <Frame> or a <Group>",
+            ));
+        };
+        let mut builder = Builder { editor: self, ignored: BTreeSet::new(), turned: Vec::new() };
+        let root = builder.build(element, parent, index)?;
+        let Builder { ignored, turned, .. } = builder;
+        turned.into_iter().try_for_each(|(node, degrees)| self.set(node, "rotation", &degrees))?;
+        let mut answer = self.brief(root);
+        if !ignored.is_empty() {
+            answer["ignoredProps"] = json!(ignored);
+        }
+        Ok((root, answer))
+    }
+}
+
+impl Builder<'_, '_> {
+    fn build(&mut self, element: &Json, parent: Node, index: Option<usize>) -> Outcome<Node> {
+        if element.is_string() {
+            return self.build(&json!({"type": "text", "children": [element]}), parent, index);
+        }
+        let name = element["type"].as_str().unwrap_or_default();
+        let kind = ELEMENTS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, kind)| *kind);
+        let kind = kind.ok_or_else(|| {
+            wrong(&element["type"], format_args!("an element: {}", ELEMENTS.map(|(name, _)| name).join(", ")))
+        })?;
+        let (node, children) = (
+            self.editor.scene.create(kind, parent, index)?,
+            element["children"].as_array().map_or(&[][..], Vec::as_slice),
+        );
+        let mut props = element["props"].as_object().cloned().unwrap_or_default();
+        let stretches = props.get("items").is_some_and(|items| items == "stretch");
+        if kind == Kind::Text {
+            let words: Option<String> = children.iter().map(Json::as_str).collect();
+            self.editor
+                .scene
+                .set_characters(node, &words.ok_or_else(|| Failure::new("<Text> holds only text"))?)?;
+        }
+        let label =
+            props.get("name").map_or_else(|| format!("<{name}>"), |own| format!("<{name} name={own}>"));
+        within(label, self.apply(node, &mut props))?;
+        require!(kind != Kind::Group || !children.is_empty(), "a <Group> needs children");
+        for child in children.iter().filter(|_| kind != Kind::Text) {
+            let built = self.build(child, node, None)?;
+            let across = Axis::BOTH[1 - self.editor.scene.get(node).primary_axis() as usize];
+            let is_sized = [["w", "width"], ["h", "height"]][across as usize]
+                .iter()
+                .any(|side| !child["props"][side].is_null());
+            if stretches && !is_sized && self.editor.scene.is_in_flow(built) {
+                self.editor.scene.set_sizing(built, across, Sizing::Fill)?;
+            }
+        }
+        Ok(node)
+    }
+
+    fn apply(&mut self, node: Node, props: &mut serde_json::Map<String, Json>) -> Outcome<()> {
+        props.retain(|_, value| !value.is_null());
+        let kind = self.editor.scene.kind(node);
+        let sides = [["w", "width"], ["h", "height"]]
+            .map(|names| names.iter().filter_map(|name| props.shift_remove(*name)).last());
+        if kind.is_frame() {
+            self.editor.set_given(node, &json!({"fills": [], "clipsContent": false}))?;
+            self.start_layout(node, props, sides.contains(&Some(json!("hug"))))?;
+        }
+        if props.shift_remove("position").is_some_and(|position| position == "absolute") {
+            self.editor.set(node, "layoutPositioning", &json!("ABSOLUTE"))?;
+        }
+        Axis::BOTH
+            .into_iter()
+            .zip(&sides)
+            .try_for_each(|(axis, side)| side.as_ref().map_or(Ok(()), |side| self.size(node, axis, side)))?;
+        for (alias, names) in ALIASES {
+            if let Some(value) = props.shift_remove(*alias) {
+                names.iter().try_for_each(|name| self.editor.set(node, name, &value))?;
+            }
+        }
+        for (name, value) in std::mem::take(props) {
+            match within(
+                &name,
+                translate(&name, &value, self.editor.scene.get(node)["stackMode"].text() == "GRID"),
+            )? {
+                Some(fields) => drop(self.editor.set_given(node, &fields)?),
+                None if matches!(&*name, "rotate" | "rotation") => self.turned.push((node, value)),
+                None if name == "blur" => self
+                    .editor
+                    .add_effect(node, json!({"type": "FOREGROUND_BLUR", "radius": value}))
+                    .map(drop)?,
+                None if name == "shadow" => self.editor.add_effect(node, shadow(&value)?).map(drop)?,
+                None if name == "key" || self.editor.try_set(node, &name, &value)? => {}
+                None => self.ignored.extend([format!("{name:.40}")]),
+            }
+        }
+        Ok(())
+    }
+
+    fn start_layout(
+        &mut self,
+        node: Node,
+        props: &mut serde_json::Map<String, Json>,
+        hugs: bool,
+    ) -> Outcome<()> {
+        let is_grid =
+            props.shift_remove("grid").is_some_and(|grid| grid != false) || props.contains_key("columns");
+        let mode = match props.shift_remove("flex").filter(|flex| *flex != false) {
+            _ if is_grid => "GRID",
+            Some(flex) if flex == "col" || flex == "column" => "VERTICAL",
+            Some(_) => "HORIZONTAL",
+            None if hugs || OF_LAYOUT.iter().any(|prop| props.contains_key(*prop)) => "VERTICAL",
+            None => return Ok(()),
+        };
+        self.editor
+            .set_given(
+                node,
+                &json!({"layoutMode": mode, "layoutSizingHorizontal": "HUG", "layoutSizingVertical": "HUG"}),
+            )
+            .map(drop)
+    }
+
+    fn size(&mut self, node: Node, axis: Axis, side: &Json) -> Outcome<()> {
+        let (scene, name) = (&mut self.editor.scene, ["width", "height"][axis as usize]);
+        match side.as_str() {
+            Some("hug") => Ok(scene.set_sizing(node, axis, Sizing::Hug)?),
+            Some("fill") if scene.is_in_flow(node) => Ok(scene.set_sizing(node, axis, Sizing::Fill)?),
+            // With no auto-layout around it, it takes its frame's size and keeps to that.
+            Some("fill") => {
+                let frame = scene.parent(node).filter(|&parent| scene.kind(parent).is_frame());
+                let size = frame
+                    .map(|frame| scene.get(frame).size())
+                    .ok_or_else(|| Failure::new(format!("{name}: only something in a frame can fill")))?;
+                self.editor.set_given(node, &json!({name: axis.of(size), "constraints": {["horizontal", "vertical"][axis as usize]: "STRETCH"}})).map(drop)
+            }
+            _ => self.editor.set(node, name, side),
+        }
+    }
+}
+
+/// The properties that a prop stands for, unless it is one itself.
+fn translate(name: &str, value: &Json, is_grid: bool) -> Outcome<Option<Json>> {
+    let pick = |names: &[&'static str], meanings: &[&'static str]| {
+        read_choice(value, names).map(|name| meanings[crate::properties::position(names, name).unwrap_or(0)])
+    };
+    let paints = || if value == "none" { json!([]) } else { json!([value]) };
+    Ok(Some(match name {
+        "bg" | "fill" | "color" => json!({"fills": paints()}),
+        "stroke" => json!({"strokes": paints()}),
+        "overflow" => json!({"clipsContent": value == "hidden"}),
+        "gap" if is_grid => json!({"gridRowGap": value, "gridColumnGap": value}),
+        "gap" => json!({"itemSpacing": value}),
+        "rowGap" => json!({if is_grid { "gridRowGap" } else { "counterAxisSpacing" }: value}),
+        "wrap" => json!({"layoutWrap": if *value == false { "NO_WRAP" } else { "WRAP" }}),
+        "grow" => {
+            json!({"layoutGrow": value.as_bool().map_or(value.clone(), |grows| u8::from(grows).into())})
+        }
+        "justify" => {
+            json!({"primaryAxisAlignItems": pick(&["start", "center", "end", "between"], &["MIN", "CENTER", "MAX", "SPACE_BETWEEN"])?})
+        }
+        "items" => {
+            json!({"counterAxisAlignItems": pick(&["start", "center", "end", "stretch", "baseline"], &["MIN", "CENTER", "MAX", "MIN", "BASELINE"])?})
+        }
+        "textAutoResize" if value == "width" => json!({name: "WIDTH_AND_HEIGHT"}),
+        "weight" | "fontWeight" if read_number(value).is_ok() => json!({"fontWeight": value}),
+        "weight" | "fontWeight" => {
+            json!({"fontWeight": pick(&["light", "normal", "medium", "semibold", "bold"], &["300", "400", "500", "600", "700"])?})
+        }
+        "columns" | "rows" => {
+            let (count, sizes) = if name == "rows" {
+                ("gridRowCount", "gridRowSizes")
+            } else {
+                ("gridColumnCount", "gridColumnSizes")
+            };
+            match value {
+                Json::Number(_) => json!({count: value}),
+                Json::String(tracks) => json!({sizes: tracks.split_whitespace().collect::<Vec<_>>()}),
+                _ => json!({sizes: value}),
+            }
+        }
+        _ => return Ok(None),
+    }))
+}
+
+/// From `x y blur colour`, perhaps with a spread before the colour.
+fn shadow(value: &Json) -> Outcome {
+    let words: Vec<_> = value.as_str().unwrap_or_default().split_whitespace().collect();
+    let lengths: Vec<_> = words.iter().take(4).map_while(|word| read_number(&json!(word)).ok()).collect();
+    let [x, y, radius, ..] = lengths[..] else {
+        return Err(wrong(value, "a shadow, such as \"0 4 12 #0004\""));
+    };
+    let color = Some(words[lengths.len()..].join(" ")).filter(|color| !color.is_empty());
+    Ok(
+        json!({"type": "DROP_SHADOW", "offset": {"x": x, "y": y}, "radius": radius, "spread": lengths.get(3), "color": color}),
+    )
+}

@@ -1,0 +1,61 @@
+//! Saving, without destroying anything.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use toolyard_files::{Place, Stamp};
+use toolyard_mcp::Failure;
+
+use super::{Held, Store, backup};
+use crate::{Outcome, require, values::within};
+
+impl Store {
+    pub(crate) fn save(&self, held: &mut Held, path: Option<PathBuf>, overwrite: bool) -> Outcome {
+        let path = path
+            .or(held.path.clone())
+            .ok_or_else(|| Failure::new("the document has no file yet; give a path"))?;
+        let place = self.place(&path)?;
+        within(
+            format_args!("{} was not saved", place.path().display()),
+            self.replace(held, &place, overwrite),
+        )
+    }
+
+    fn replace(&self, held: &mut Held, place: &Place<'_>, overwrite: bool) -> Outcome {
+        let (_alone, path) = (self.saving.lock(), place.path());
+        let look = || place.open()?.map(|file| Stamp::of(&file).map(|stamp| (file, stamp))).transpose();
+        let (present, known) = (look()?, held.files.get(&path).copied());
+        let (seen, mut kept) = (present.as_ref().map(|(_, stamp)| *stamp), None);
+        if let Some((mut file, stamp)) = present {
+            require!(
+                toolyard_fig::is_figma_file(&mut file)?,
+                "the file there is not a Figma file; choose another path"
+            );
+            require!(
+                overwrite || known.is_none_or(|(then, _)| then == stamp),
+                "conflict: the file has changed since it was opened; save under another name, or set overwrite to replace those changes"
+            );
+            if known != Some((stamp, true)) {
+                kept = Some(within(
+                    "no backup could be made",
+                    backup::keep(&self.options.state_dir.join("backups"), &path, &mut file),
+                )?);
+            }
+        }
+        let snapshot = held.document.snapshot();
+        let written = place.replace(|file| {
+            snapshot.write(file)?;
+            require!(
+                look()?.map(|(_, stamp)| stamp) == seen,
+                "conflict: another program wrote the file meanwhile"
+            );
+            Ok(())
+        })?;
+        let stamp = Stamp::of(&written)?;
+        held.files.insert(path.clone(), (stamp, true));
+        (held.path, held.saved) = (Some(path), Some(held.document.state()));
+        let mut answer = json!({"saved": held.path, "bytes": stamp.size()});
+        kept.into_iter().for_each(|kept| answer["backup"] = json!(kept));
+        Ok(answer)
+    }
+}

@@ -1,0 +1,272 @@
+//! Vectors, and combining shapes.
+
+use kurbo::Affine;
+use toolyard_fig::{Network, Region, Segment, Vertex};
+use toolyard_mcp::Failure;
+
+use super::prelude::*;
+use crate::values::{optional, point, read_choice, read_index, read_list, read_point, within};
+
+operations! {
+    Read: [path_get],
+    Add: [create_vector],
+    Replace: [path_set],
+    Change: [path_move, path_scale, path_flip, boolean_union, boolean_subtract, boolean_intersect, boolean_exclude, flatten_nodes],
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Flip {
+    Horizontal,
+    Vertical,
+}
+
+pub(crate) fn network(network: &Network) -> Json {
+    let segment = |it: &Segment| json!({"start": it.start, "end": it.end, "tangentStart": point(it.tangent_start.to_point()), "tangentEnd": point(it.tangent_end.to_point())});
+    let region = |it: &Region| json!({"windingRule": if it.is_even_odd { "EVENODD" } else { "NONZERO" }, "loops": it.loops});
+    let styled = |mut shown: Json, style: u32| {
+        (style != 0).then(|| shown["styleId"] = style.into());
+        shown
+    };
+    json!({
+        "vertices": network.vertices.iter().map(|it| styled(point(it.point), it.style)).collect::<Json>(),
+        "segments": network.segments.iter().map(|it| styled(segment(it), it.style)).collect::<Json>(),
+        "regions": network.regions.iter().map(|it| styled(region(it), it.style)).collect::<Json>(),
+    })
+}
+
+/// As [`network`] writes it, that as a string, or SVG path data.
+pub(crate) fn read_network(value: &Json) -> Outcome<Network> {
+    match value.as_str().map(str::trim_start) {
+        Some(text) if text.starts_with('{') => {
+            return read_network(
+                &serde_json::from_str(text)
+                    .map_err(|error| Failure::new(format!("not valid JSON: {error}")))?,
+            );
+        }
+        Some(text) => return Ok(Network::from_svg(text)?),
+        None => {}
+    }
+    fn each<T>(network: &Json, key: &str, read: impl Fn(&Json, u32) -> Outcome<T>) -> Outcome<Vec<T>> {
+        let items = if key != "vertices" && network[key].is_null() {
+            &[]
+        } else {
+            within(key, read_list(&network[key]))?
+        };
+        let one = |(at, item): (usize, &Json)| {
+            within(
+                format_args!("{key}[{at}]"),
+                read(item, optional(&item["styleId"], read_index)?.unwrap_or(0) as u32),
+            )
+        };
+        items.iter().enumerate().map(one).collect()
+    }
+    let tangent =
+        |value: &Json| optional(value, read_point).map(|tangent| tangent.unwrap_or_default().to_vec2());
+    Ok(Network {
+        vertices: each(value, "vertices", |it, style| Ok(Vertex { point: read_point(it)?, style }))?,
+        segments: each(value, "segments", |it, style| {
+            let (tangent_start, tangent_end) = (tangent(&it["tangentStart"])?, tangent(&it["tangentEnd"])?);
+            Ok(Segment {
+                start: read_index(&it["start"])?,
+                end: read_index(&it["end"])?,
+                tangent_start,
+                tangent_end,
+                style,
+            })
+        })?,
+        regions: each(value, "regions", |it, style| {
+            let loops = read_list(&it["loops"])?
+                .iter()
+                .map(|indices| read_list(indices)?.iter().map(read_index).collect())
+                .collect::<Outcome<_>>()?;
+            let rule = optional(&it["windingRule"], |rule| read_choice(rule, &["NONZERO", "EVENODD"]))?;
+            Ok(Region { loops, is_even_odd: rule == Some("EVENODD"), style })
+        })?,
+    })
+}
+
+impl Editor<'_> {
+    /// Transforms a vector's points. `by` is given the centre of its box.
+    fn transform_path(
+        &mut self,
+        id: &str,
+        answer: &Json,
+        by: impl FnOnce(kurbo::Point) -> Affine,
+    ) -> Outcome {
+        let node = self.layer(id)?;
+        let mut network = self.scene.network(node)?;
+        network.transform(by(self.scene.get(node).size().to_rect().center()));
+        self.scene.set_network(node, network)?;
+        Ok(echo(&self.id(node), answer))
+    }
+
+    fn combine(&mut self, operation: &str, ids: &[String]) -> Outcome {
+        let combined = self.scene.combine(operation, &self.layers(ids)?)?;
+        Ok(self.brief(combined))
+    }
+}
+
+/// Creates a vector. With neither a fill nor a stroke, it gets a black stroke.
+#[derive(Deserialize, JsonSchema)]
+struct CreateVector {
+    x: f64,
+    y: f64,
+    name: Option<String>,
+    /// As for path_set, from x and y
+    path: Option<String>,
+    /// A colour
+    fill: Option<String>,
+    /// A colour
+    stroke: Option<String>,
+    #[schemars(range(min = 0))]
+    stroke_weight: Option<f64>,
+    /// Default: the current page
+    parent_id: Option<String>,
+}
+
+fn create_vector(editor: &mut Editor<'_>, given: CreateVector) -> Outcome {
+    let stroke = given.stroke.or(given.fill.is_none().then(|| "black".into()));
+    let fields = json!({
+        "name": given.name, "x": given.x, "y": given.y, "vectorNetwork": given.path, "fills": given.fill.map(|fill| [fill]),
+        "strokes": stroke.map(|stroke| [stroke]), "strokeWeight": given.stroke_weight,
+    });
+    editor.create(Kind::Vector, given.parent_id.as_deref(), &fields)
+}
+
+/// A vector's network, in its own coordinates.
+#[derive(Deserialize, JsonSchema)]
+struct PathGet {
+    id: String,
+    /// Vertices, segments and regions to skip, of a network that comes in parts
+    offset: Option<usize>,
+}
+
+fn path_get(editor: &mut Editor<'_>, PathGet { id, offset }: PathGet) -> Outcome {
+    let node = editor.layer(&id)?;
+    let whole = network(&editor.scene.network(node)?);
+    let lists = ["vertices", "segments", "regions"];
+    let rows: Vec<_> =
+        (0..lists.iter().filter_map(|key| whole[key].as_array()).map(Vec::len).max().unwrap_or(0)).collect();
+    let mut answer = editor.paged(json!({"id": editor.id(node)}), "vectorNetwork", &rows, offset, |&row| {
+        lists.iter().map(|key| whole[key][row].clone()).collect()
+    });
+    let column = |at: usize| {
+        answer["vectorNetwork"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|row| row[at].clone())
+            .filter(|item| !item.is_null())
+            .collect::<Json>()
+    };
+    answer["vectorNetwork"] = lists.into_iter().enumerate().map(|(at, key)| (key, column(at))).collect();
+    Ok(answer)
+}
+
+/// Replaces a vector's network. Its box moves to fit.
+#[derive(Deserialize, JsonSchema)]
+struct PathSet {
+    id: String,
+    /// SVG path data, or JSON: {"vertices":[{x,y}],"segments":[{start,end,tangentStart,tangentEnd}],"regions":[{windingRule,loops}]}
+    path: String,
+}
+
+fn path_set(editor: &mut Editor<'_>, PathSet { id, path }: PathSet) -> Outcome {
+    let node = editor.layer(&id)?;
+    editor.set(node, "vectorNetwork", &path.into())?;
+    Ok(json!({"id": editor.id(node)}))
+}
+
+/// Moves a vector's points, and its box with them.
+#[derive(Deserialize, JsonSchema)]
+struct PathMove {
+    id: String,
+    dx: f64,
+    dy: f64,
+}
+
+fn path_move(editor: &mut Editor<'_>, PathMove { id, dx, dy }: PathMove) -> Outcome {
+    editor.transform_path(&id, &json!({"dx": dx, "dy": dy}), |_| Affine::translate((dx, dy)))
+}
+
+/// Scales a vector's points about its centre.
+#[derive(Deserialize, JsonSchema)]
+struct PathScale {
+    id: String,
+    factor: f64,
+}
+
+fn path_scale(editor: &mut Editor<'_>, PathScale { id, factor }: PathScale) -> Outcome {
+    crate::require!(factor != 0.0, "a factor of 0 would leave nothing");
+    editor.transform_path(&id, &json!({"factor": factor}), |center| Affine::scale_about(factor, center))
+}
+
+/// Mirrors a vector's points within its box.
+#[derive(Deserialize, JsonSchema)]
+struct PathFlip {
+    id: String,
+    axis: Flip,
+}
+
+fn path_flip(editor: &mut Editor<'_>, PathFlip { id, axis }: PathFlip) -> Outcome {
+    editor.transform_path(&id, &json!({"axis": axis}), |center| {
+        Affine::reflect(center, if axis == Flip::Horizontal { (0.0, 1.0) } else { (1.0, 0.0) })
+    })
+}
+
+/// Joins shapes. They stay editable inside the new node.
+#[derive(Deserialize, JsonSchema)]
+struct BooleanUnion {
+    #[schemars(length(min = 2))]
+    ids: Vec<String>,
+}
+
+fn boolean_union(editor: &mut Editor<'_>, BooleanUnion { ids }: BooleanUnion) -> Outcome {
+    editor.combine("UNION", &ids)
+}
+
+/// Cuts the other shapes out of the backmost one.
+#[derive(Deserialize, JsonSchema)]
+struct BooleanSubtract {
+    #[schemars(length(min = 2))]
+    ids: Vec<String>,
+}
+
+fn boolean_subtract(editor: &mut Editor<'_>, BooleanSubtract { ids }: BooleanSubtract) -> Outcome {
+    editor.combine("SUBTRACT", &ids)
+}
+
+/// Keeps what all the shapes cover.
+#[derive(Deserialize, JsonSchema)]
+struct BooleanIntersect {
+    #[schemars(length(min = 2))]
+    ids: Vec<String>,
+}
+
+fn boolean_intersect(editor: &mut Editor<'_>, BooleanIntersect { ids }: BooleanIntersect) -> Outcome {
+    editor.combine("INTERSECT", &ids)
+}
+
+/// Keeps what an odd number of the shapes cover.
+#[derive(Deserialize, JsonSchema)]
+struct BooleanExclude {
+    #[schemars(length(min = 2))]
+    ids: Vec<String>,
+}
+
+fn boolean_exclude(editor: &mut Editor<'_>, BooleanExclude { ids }: BooleanExclude) -> Outcome {
+    editor.combine("XOR", &ids)
+}
+
+/// Replaces nodes with one vector that has their outlines, and the paints of the frontmost.
+#[derive(Deserialize, JsonSchema)]
+struct FlattenNodes {
+    #[schemars(length(min = 1))]
+    ids: Vec<String>,
+}
+
+fn flatten_nodes(editor: &mut Editor<'_>, FlattenNodes { ids }: FlattenNodes) -> Outcome {
+    let vector = editor.scene.flatten(&editor.layers(&ids)?)?;
+    Ok(editor.brief(vector))
+}

@@ -1,0 +1,145 @@
+//! What follows from an edit: layout, text, instances and variables.
+
+use serde_json::json;
+
+use crate::support::Design;
+
+#[test]
+fn hugging_and_filling_follow_an_edit() {
+    let mut design = Design::with(
+        r#"<Frame name="card" flex="col" w={200} p={10} gap={4}><Text name="t" w="fill" size={10} lineHeight={10}>a</Text>
+        <Frame name="row" flex="row" w="fill" gap={10}><Rect name="a" grow h={5} maxW={50} /><Rect name="b" grow h={5} /><Rect name="pin" position="absolute" x={1} w={3} h={99} /></Frame></Frame>"#,
+    );
+    assert_eq!(
+        [design.frame("@card"), design.frame("@b"), design.frame("@pin")],
+        [[0., 0., 200., 39.], [60., 0., 120., 5.], [1., 0., 3., 99.]]
+    );
+    design.call("set_text", json!({"id": "@t", "text": "wide ".repeat(12)}));
+    assert_eq!([design.frame("@t"), design.frame("@row")], [[10., 10., 180., 20.], [10., 34., 180., 5.]]);
+}
+
+#[test]
+fn rows_wrap_and_grids_grow() {
+    let cells = "{[0, 1, 2].map(n => <Rect name={`c${n}`} w={40} h={10} />)}";
+    let mut design = Design::with(&format!(
+        r#"<Frame name="f" flex="row" wrap w={{100}} gap={{5}} rowGap={{2}}>{cells}</Frame>"#
+    ));
+    assert_eq!([design.frame("@c2"), design.frame("@f")], [[0., 12., 40., 10.], [0., 0., 100., 22.]]);
+    let mut design = Design::with(&format!(
+        r#"<Frame name="f" columns="60 1fr" w={{200}} gap={{5}}>{cells}<Rect name="wide" colSpan={{2}} w="fill" h={{10}} /></Frame>"#
+    ));
+    design.save_and_reopen();
+    assert_eq!(
+        [design.frame("@c1"), design.frame("@wide"), design.frame("@f")],
+        [[65., 0., 40., 10.], [0., 30., 200., 10.], [0., 0., 200., 40.]]
+    );
+}
+
+#[test]
+fn constraints_reach_through_groups() {
+    let each = r#"{["MIN", "CENTER", "MAX", "STRETCH", "SCALE"].map(c => <Rect name={c} x={10} w={20} h={5} constraints={{horizontal: c}} />)}"#;
+    let mut design = Design::with(&format!(
+        r#"<Frame name="f" w={{100}} h={{100}}><Group name="g">{each}</Group></Frame>"#
+    ));
+    design.call("node_resize", json!({"id": "@f", "width": 200, "height": 100}));
+    let spans = ["@MIN", "@CENTER", "@MAX", "@STRETCH", "@SCALE", "@g"]
+        .map(|id| design.frame(id))
+        .map(|[x, _, width, _]| (x, width));
+    assert_eq!(spans, [(10., 20.), (60., 20.), (110., 20.), (10., 120.), (20., 40.), (10., 120.)]);
+}
+
+#[test]
+fn the_deepest_nesting_is_laid_out_and_no_deeper_is_made() {
+    let nest = |levels| {
+        format!(
+            "let at = figma.currentPage; for (let n = 0; n < {levels}; n++) {{ const f = figma.createFrame(); at.appendChild(f); f.layoutMode = 'VERTICAL'; f.layoutSizingVertical = 'HUG'; f.paddingTop = 1; at = f }}"
+        )
+    };
+    let mut design = Design::start(&[]);
+    assert_eq!(design.eval(&format!("{}; return figma.currentPage.children[0].height", nest(250))), 349);
+    design.fails("eval", json!({"code": nest(300)}), "nested 256 deep");
+}
+
+#[test]
+fn a_missing_font_is_reported() {
+    let mut design = Design::with("<Text name='t'>a</Text>");
+    let answer = design.call("set_font", json!({"id": "@t", "family": "No Such Sans"}));
+    assert_eq!(answer["substitutedFonts"], json!({"missing": ["No Such Sans Regular"], "used": "Inter"}));
+    assert_eq!(design.node("@t")["fontName"]["family"], "No Such Sans");
+}
+
+/// A button, a bar that holds an instance of it, and two instances of the bar.
+fn bars() -> (Design, [String; 2]) {
+    let mut design = Design::with(
+        r#"<Component name="button" flex="row" p={5} bg="red"><Text name="label" lineHeight={10}>OK</Text></Component>"#,
+    );
+    design.call("render", json!({"jsx": "<Component name='bar' flex='row' />"}));
+    design.call("create_instance", json!({"component_id": "@button", "parent_id": "@bar"}));
+    let bars = [(); 2].map(|()| {
+        design.call("create_instance", json!({"component_id": "@bar"}))["id"].as_str().unwrap().into()
+    });
+    (design, bars)
+}
+
+#[test]
+fn an_edit_inside_an_instance_is_an_override_that_outlasts_the_masters_edits() {
+    let (mut design, [first, second]) = bars();
+    let (width, inner) = (design.frame(&first)[2], design.node(&first)["children"][0].clone());
+    design.call("set_text", json!({"id": inner["children"][0]["id"], "text": "A longer label"}));
+    design.call("set_fill", json!({"id": inner["id"], "color": "blue"}));
+    design.fails("delete_node", json!({"id": inner["id"]}), "inside an instance");
+    let wider = design.frame(&first)[2];
+    assert!(wider > width + 40.0 && design.frame(&second)[2] == width);
+
+    design.call("set_layout", json!({"id": "@button", "direction": "HORIZONTAL", "padding": 15}));
+    design.call("set_fill", json!({"id": "@button", "color": "lime"}));
+    design.save_and_reopen();
+    let shown = [&first, &second].map(|bar| design.node(bar)).map(|bar| {
+        let button = &bar["children"][0];
+        json!([
+            bar["width"].as_f64(),
+            bar["height"],
+            button["fills"][0]["color"]["b"],
+            button["children"][0]["x"],
+            button["children"][0]["characters"]
+        ])
+    });
+    assert_eq!(
+        shown,
+        [json!([wider + 20.0, 40, 1, 15, "A longer label"]), json!([width + 20.0, 40, 0, 15, "OK"])]
+    );
+}
+
+#[test]
+fn deleting_a_master_does_not_empty_its_instances() {
+    let (mut design, [first, _]) = bars();
+    let before = design.node(&first);
+    design.call("delete_node", json!({"id": "@button"}));
+    design.call("delete_node", json!({"id": "@bar"}));
+    design.save_and_reopen();
+    assert_eq!(design.node(&first), before);
+    assert_eq!(design.call("find_nodes", json!({"type": "COMPONENT"}))["count"], 0);
+}
+
+#[test]
+fn bound_properties_follow_modes_and_aliases_until_they_are_set() {
+    let mut design =
+        Design::with("<Frame name='f' flex='row'><Rect w={1} h={1} /><Rect w={1} h={1} /></Frame>");
+    design.call("create_collection", json!({"name": "space"}));
+    let base = design.call(
+        "create_variable",
+        json!({"name": "base", "type": "FLOAT", "collection_id": "@space", "value": "4"}),
+    );
+    design.call("create_variable", json!({"name": "gap", "type": "FLOAT", "collection_id": "@space", "value": json!({"aliasId": base["id"]}).to_string()}));
+    design.call("bind_variable", json!({"node_id": "@f", "field": "itemSpacing", "variable_id": "@gap"}));
+    design.call("create_mode", json!({"collection_id": "@space", "name": "Roomy"}));
+    design.call("set_variable", json!({"id": "@base", "mode": "Roomy", "value": "20"}));
+    assert_eq!(design.frame("@f")[2], 6.0);
+    design.call("set_node_mode", json!({"id": "0:1", "collection_id": "@space", "mode": "Roomy"}));
+    design.save_and_reopen();
+    assert_eq!(design.frame("@f")[2], 22.0);
+    design.call("set_variable", json!({"id": "@base", "mode": "Roomy", "value": "30"}));
+    assert_eq!(design.frame("@f")[2], 32.0);
+    design.call("set_layout", json!({"id": "@f", "direction": "HORIZONTAL", "spacing": 1}));
+    assert_eq!(design.call("node_bindings", json!({"id": "@f"}))["bindings"], json!({}));
+}
