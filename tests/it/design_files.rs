@@ -17,7 +17,7 @@ fn what_is_not_a_whole_figma_file_is_named_and_never_replaced() {
     let mut design = saved();
     let whole = fs::read(design.path("a b.fig")).unwrap();
     for (bytes, cause) in [
-        (&whole[..whole.len() / 2], "cut short"),
+        (&whole[..whole.len() / 2], "truncated"),
         (b"MATLAB 5.0 MAT-file, Platform: GLNXA64", "MATLAB"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n", "Git LFS"),
         (b"notes", "not a Figma file"),

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use kurbo::{Affine, BezPath, Point, Shape, Size};
+use kurbo::{Affine, BezPath, PathEl, Point, Shape, Size};
 use toolyard_fig::{Axis, Document, Fonts, Kind, Node, Scene, Sizing, Value};
 
 fn corpus() -> impl Iterator<Item = (String, Document)> {
@@ -119,7 +119,7 @@ fn outlines_are_drawn_as_figma_drew_them() {
         for (node, field) in
             nodes(&scene).into_iter().flat_map(|node| [(node, "fillGeometry"), (node, "strokeGeometry")])
         {
-            let (before, record) = (scene.stored_outlines(node, field), scene.get(node));
+            let (before, record) = (closed(scene.stored_outlines(node, field)), scene.get(node));
             let Some(bounds) = before
                 .iter()
                 .map(Shape::bounding_box)
@@ -131,7 +131,7 @@ fn outlines_are_drawn_as_figma_drew_them() {
             scene.set(node, "miterLimit", 99.0).unwrap();
             scene.set(node, "miterLimit", &record["miterLimit"]).unwrap();
             scene.settle().unwrap();
-            let after = scene.stored_outlines(node, field);
+            let after = closed(scene.stored_outlines(node, field));
             let covers = |paths: &[BezPath], geometry: &Value, point| {
                 paths.iter().zip(geometry.records()).any(|(path, stored)| {
                     if stored["windingRule"].text() == "ODD" {
@@ -163,4 +163,13 @@ fn outlines_are_drawn_as_figma_drew_them() {
     }
     println!("{right} of {all} outlines");
     assert!(all > 0 && right * 100 >= all * 98);
+}
+
+/// A fill closes what is left open.
+fn closed(paths: Vec<BezPath>) -> Vec<BezPath> {
+    let close = |path: BezPath| {
+        let subpaths = path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
+        subpaths.flat_map(|subpath| subpath.iter().copied().chain([PathEl::ClosePath])).collect()
+    };
+    paths.into_iter().map(close).collect()
 }

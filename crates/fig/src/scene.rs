@@ -13,7 +13,7 @@ use std::{
     rc::Rc,
 };
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use kurbo::Size;
 use smol_str::SmolStr;
 
@@ -44,8 +44,8 @@ pub struct Scene<'d> {
     /// Nodes whose records differ from the document's.
     unwritten: BTreeSet<Node>,
     pub(crate) changed_masters: HashMap<Guid, MasterChange>,
-    /// Texts whose glyphs in instances are out of date.
-    pub(crate) reshaped: HashSet<Guid>,
+    /// Texts that were edited, with what that makes out of date in instances.
+    pub(crate) changed_texts: HashMap<Guid, Needs>,
     pub(crate) measures: RefCell<Measures>,
     pub(crate) substituted: RefCell<BTreeSet<String>>,
     /// Variables and styles that were copied from libraries, by their keys.
@@ -69,7 +69,7 @@ pub(crate) struct Entry {
 impl<'d> Scene<'d> {
     pub(crate) fn new(document: &'d mut Document, fonts: &'d Fonts) -> Self {
         let (step, entries, by_guid, pending, unwritten) = Default::default();
-        let (changed_masters, reshaped, measures, substituted, library) = Default::default();
+        let (changed_masters, changed_texts, measures, substituted, library) = Default::default();
         Self {
             document,
             fonts,
@@ -79,7 +79,7 @@ impl<'d> Scene<'d> {
             pending,
             unwritten,
             changed_masters,
-            reshaped,
+            changed_texts,
             measures,
             substituted,
             library,

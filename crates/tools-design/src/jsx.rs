@@ -121,7 +121,8 @@ impl Builder<'_, '_> {
             props.get("name").map_or_else(|| format!("<{name}>"), |own| format!("<{name} name={own}>"));
         within(label, self.apply(node, &mut props))?;
         require!(kind != Kind::Group || !children.is_empty(), "a <Group> needs children");
-        for child in children.iter().filter(|_| kind != Kind::Text) {
+        let is_blank = |child: &Json| child.as_str().is_some_and(|text| text.trim().is_empty());
+        for child in children.iter().filter(|child| kind != Kind::Text && !is_blank(child)) {
             let built = self.build(child, node, None)?;
             let across = Axis::BOTH[1 - self.editor.scene.get(node).primary_axis() as usize];
             let is_sized = [["w", "width"], ["h", "height"]][across as usize]

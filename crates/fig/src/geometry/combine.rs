@@ -3,7 +3,7 @@
 use kurbo::{Affine, BezPath, PathEl};
 use linesweeper::{BinaryOp, FillRule};
 
-use super::{Area, Network, stroke};
+use super::{Area, Network, Outline, stroke};
 use crate::{Error, Kind, Node, Record, Result, Scene, error::require};
 
 /// What a combined shape takes over from one of its parts.
@@ -50,6 +50,26 @@ fn simplified(area: &Area, transform: Affine) -> Result<BezPath> {
         if area.is_even_odd { FillRule::EvenOdd } else { FillRule::NonZero },
         BinaryOp::Union,
     )
+}
+
+/// What a shape covers in its parent, with its stroke.
+fn covered(kind: Kind, record: &Record, outline: &Outline) -> Result<BezPath> {
+    let areas =
+        outline.areas.iter().map(|area| simplified(area, record.transform())).collect::<Result<Vec<_>>>()?;
+    let fill = fold(&areas, BinaryOp::Union)?;
+    if !record.is_painted("strokePaints") {
+        return Ok(fill);
+    }
+    let stroke = simplified(&stroke::outline(kind, record, outline), record.transform())?;
+    let operation = match (record["strokeAlign"].text(), record.is_painted("fillPaints")) {
+        _ if fill.is_empty() => return Ok(stroke),
+        ("INSIDE", true) => return Ok(fill),
+        (_, true) => BinaryOp::Union,
+        ("INSIDE", false) => BinaryOp::Intersection,
+        ("OUTSIDE", false) => BinaryOp::Difference,
+        (_, false) => return Ok(stroke),
+    };
+    apply(&stroke, &fill, FillRule::EvenOdd, operation)
 }
 
 impl Scene<'_> {
@@ -128,15 +148,7 @@ impl Scene<'_> {
             let mut parts = if self.is_see_through(node) { self.covers(node)? } else { Vec::new() };
             parts.iter_mut().for_each(|part| part.apply_affine(record.transform()));
             if let Some(outline) = self.outline(node)?.filter(|_| self.shows_own_outline(node)) {
-                let is_open = outline.areas.iter().all(|area| area.path.is_empty());
-                let areas = if is_open {
-                    vec![stroke::outline(self.kind(node), &record, &outline)]
-                } else {
-                    outline.areas
-                };
-                areas
-                    .iter()
-                    .try_for_each(|area| simplified(area, record.transform()).map(|path| parts.push(path)))?;
+                parts.push(covered(self.kind(node), &record, &outline)?);
             }
             fold(&parts, BinaryOp::Union)
         };

@@ -140,7 +140,8 @@ impl Scene<'_> {
         // Glyphs that Figma made are better than ours, while they last.
         let has_own_glyphs = is_text
             && ["derivedTextData", "textData"].iter().any(|&field| record[field] != overridden[field]);
-        let keeps_glyphs = has_own_glyphs && !self.reshaped.contains(&self.guid(node));
+        let edited = self.changed_texts.get(&self.guid(node)).copied().unwrap_or_default();
+        let keeps_glyphs = has_own_glyphs && !edited.contains(Needs::GLYPHS);
         for field in
             DERIVED.into_iter().filter(|&field| field != "effects" && (field == "transform" || !keeps_glyphs))
         {
@@ -166,7 +167,7 @@ impl Scene<'_> {
             Needs::GLYPHS,
             is_text && !keeps_glyphs && (has_own_glyphs || needs.contains(Needs::GLYPHS)),
         );
-        self.need(node, needs);
+        self.need(node, if keeps_glyphs && self.get(node).size() == record.size() { edited } else { needs });
         self.need_room(self.parent(node).filter(|_| moves));
         Ok(())
     }

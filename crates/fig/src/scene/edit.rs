@@ -102,7 +102,9 @@ impl Scene<'_> {
         let (needs, moves) = Needs::after(field, &self.get(node));
         if needs.contains(Needs::GLYPHS) {
             self.entry_mut(node).shaped = None;
-            self.reshaped.insert(self.guid(node));
+        }
+        if self.kind(node) == Kind::Text {
+            *self.changed_texts.entry(self.guid(node)).or_default() |= needs;
         }
         self.need(node, needs);
         if moves {

@@ -15,7 +15,7 @@ impl Scene<'_> {
             }
             self.write()?;
             if self.changed_masters.is_empty() {
-                self.reshaped.clear();
+                self.changed_texts.clear();
                 return Ok(());
             }
             self.refresh_instances()?;

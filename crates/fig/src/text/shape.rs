@@ -147,14 +147,48 @@ impl Shaped {
                 shaped.ellipsis = glyphs([('…', 0)], &face, style, Level::ltr()).pop();
             }
         }
+        shaped.add_markers(text, fonts);
         Self { fonts: used.into(), ..shaped }
+    }
+
+    /// Puts a bullet or a number ahead of each item of a list. It takes no room of its own, and stands in the indent.
+    fn add_markers(&mut self, text: &Record, fonts: &Fonts) {
+        let starts = (0..self.characters.len()).filter(|&at| at == 0 || self.characters[at - 1] == '\n');
+        let (mut markers, mut counts, size) = (Vec::new(), Vec::new(), font_size(text));
+        for (start, line) in starts.zip(text["textData"]["lines"].records()) {
+            counts.resize(line["indentationLevel"].or(0.0).clamp(0.0, 16.0) as usize, 0);
+            let (marker, is_bullet) = match (line["lineType"].text(), counts.last_mut()) {
+                ("UNORDERED_LIST", _) => ("•".into(), true),
+                ("ORDERED_LIST", Some(count)) => {
+                    *count += 1;
+                    (format!("{count}."), false)
+                }
+                _ => continue,
+            };
+            let (face, _) = fonts.face(&FontName::of(&text["fontName"]));
+            let glyphs =
+                glyphs(marker.chars().map(|character| (character, start)), &face, text, Level::ltr());
+            let width: f64 = glyphs.iter().map(|glyph| glyph.advance).sum();
+            let mut x = if is_bullet { -0.75 * size - width / 2.0 } else { -0.3 * size - width };
+            for mut glyph in glyphs {
+                glyph.fields.set("firstCharacter", Value::Absent);
+                (glyph.offset.x, x, glyph.advance) = (x, x + glyph.advance, 0.0);
+                markers.push(glyph);
+            }
+        }
+        self.glyphs.splice(0..0, markers);
+        self.glyphs.sort_by_key(|glyph| glyph.character);
     }
 
     /// The glyphs that the file has, if they are all there and simply follow one another.
     pub(super) fn stored(text: &Record, runs: &[Run]) -> Option<Self> {
         let (typeset, characters) = (text.typeset(), text.characters().chars().collect::<Vec<_>>());
         let stored: Vec<_> = typeset["glyphs"].records().collect();
-        let starts: Vec<_> = stored
+        // A list's marker has no character, and goes with the next glyph that has.
+        let owners: Vec<_> = (0..stored.len())
+            .map(|at| stored[at..].iter().find(|glyph| !glyph["firstCharacter"].is_absent()))
+            .collect::<Option<_>>()?;
+        let starts: Vec<_> = owners
             .iter()
             .map(|glyph| glyph["firstCharacter"].index().filter(|&at| at < characters.len()))
             .collect::<Option<_>>()?;
@@ -169,6 +203,7 @@ impl Shaped {
         }
         let glyph = |(at, fields): (usize, &&Record)| {
             let (here, character) = (fields["position"].point(), starts[at]);
+            let offset = here - owners[at]["position"].point();
             let style = &runs[runs.partition_point(|(range, _)| range.end <= character)].1;
             let next = stored
                 .get(at + 1)
@@ -179,8 +214,8 @@ impl Shaped {
                 .map(|ems| ems * fields["fontSize"].or(0.0) + letter_spacing(style)))?;
             Some(Glyph {
                 character,
-                advance,
-                offset: Vec2::ZERO,
+                advance: if fields["firstCharacter"].is_absent() { 0.0 } else { advance },
+                offset,
                 level: Level::ltr(),
                 fields: (*fields).clone(),
                 outline: None,
