@@ -8,6 +8,7 @@ mod figma;
 mod gitea;
 mod namespace;
 mod nginx;
+mod open_pencil;
 mod schemas;
 #[path = "../support/mod.rs"]
 mod support;

@@ -2,6 +2,7 @@
 
 mod api;
 mod client;
+mod design;
 mod echo;
 mod kernel;
 mod load;
@@ -9,7 +10,9 @@ mod process;
 mod table;
 mod upstream;
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::Context;
 
 use xshell::{Shell, cmd};
 
@@ -25,6 +28,9 @@ pub(crate) struct Arguments {
     /// Measure Toolyard alone, for a quick look while tuning
     #[arg(long)]
     alone: bool,
+    /// A folder of .fig files that Figma wrote
+    #[arg(long, env = "FIGMA_FILES")]
+    designs: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -33,6 +39,8 @@ enum Suite {
     Api,
     /// Calls, lists and sessions, beside rmcp's server
     Kernel,
+    /// Opening, editing and saving .fig files, beside OpenPencil
+    Design,
     /// A thousand connections for a minute
     Load,
 }
@@ -62,6 +70,17 @@ pub(crate) fn run(shell: &Shell, programs: &Programs<'_>, arguments: &Arguments)
     }
     if arguments.wants(Suite::Kernel) {
         runtime.block_on(kernel::run(built, arguments))?;
+    }
+    if arguments.wants(Suite::Design) {
+        let (designs, folder) = (
+            arguments.designs.as_ref().context("the design suite needs --designs")?,
+            built.join("design-bench"),
+        );
+        let peer = (!arguments.alone).then(|| programs.open_pencil()).transpose()?;
+        let bench =
+            design::Bench { toolyard: built.join("toolyard"), peer, folder: shell.create_dir(&folder)? };
+        let measured = runtime.block_on(bench.run(&std::path::absolute(designs)?));
+        measured.and(shell.remove_path(folder).map_err(Into::into))?;
     }
     if arguments.wants(Suite::Load) {
         runtime.block_on(load::run(built))?;

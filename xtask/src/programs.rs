@@ -12,9 +12,11 @@ const NODE: &[&str] = &[
     "@modelcontextprotocol/conformance@0.2.0-alpha.12",
     "@modelcontextprotocol/sdk@1.32.3",
     "oxlint@1.100.0",
+    "typescript@5.9.3",
 ];
 const NODE_PEERS: &[&str] =
     &["@ivotoby/openapi-mcp-server@1.16.1", "@octokit/openapi@24.0.0", "@readme/oas-examples@8.2.2"];
+const OPEN_PENCIL: &[&str] = &["@open-pencil/cli@0.10.0", "@oven/bun-linux-x64@1.5.0"];
 const RUST_PEERS: &[&str] = &["rmcp-openapi-server@0.32.1"];
 
 pub(crate) struct Programs<'s> {
@@ -29,7 +31,7 @@ impl<'s> Programs<'s> {
     }
 
     pub(crate) fn install_for_tests(&self) -> anyhow::Result<()> {
-        self.conda().and(self.python()).and(self.node()).map(drop)
+        self.conda().and(self.python()).and(self.node()).and(self.open_pencil()).map(drop)
     }
 
     /// The folder of programs from conda-forge.
@@ -61,6 +63,11 @@ impl<'s> Programs<'s> {
     /// The `node_modules` with peers and documents to measure.
     pub(crate) fn node_peers(&self) -> anyhow::Result<PathBuf> {
         self.npm("node-peers", NODE_PEERS)
+    }
+
+    /// The `node_modules` with OpenPencil's command line, and Bun to run it.
+    pub(crate) fn open_pencil(&self) -> anyhow::Result<PathBuf> {
+        self.npm("open-pencil", OPEN_PENCIL)
     }
 
     /// The folder of peers from crates.io.

@@ -1,0 +1,243 @@
+//! `toolyard design` beside OpenPencil's command line and its .fig writer.
+
+use std::{
+    fs::{self, File},
+    io::Write,
+    path::{Path, PathBuf},
+    process::Stdio,
+    time::Instant,
+};
+
+use anyhow::{Context, ensure};
+use serde_json::{Value, json};
+use tokio::process::Command;
+
+use super::{
+    client::{self, Client},
+    process::{Process, free_port},
+    table::{Table, median},
+};
+
+const RUNS: usize = 5;
+/// Nine more of the page's first frame.
+const COPIES: &str = "const sheet = figma.currentPage.children[0]; for (let n = 0; n < 9; n++) sheet.clone()";
+/// A column of 250 rows: 1,001 nodes.
+const SHEET: &str = "<Frame flex='col'>{Array.from({length: 250}, (_, n) => <Frame flex='row' gap={4}><Ellipse w={9} h={9} /><Text>Row {n}</Text><Rect w={9} h={9} /></Frame>)}</Frame>";
+const BUTTON: &str = "<Component flex='row' w={90} p={8} justify='center' bg='#eee' rounded={4}><Text>Button</Text></Component>";
+
+struct Server {
+    process: Process,
+    client: Client,
+}
+
+pub(super) struct Bench {
+    pub(super) toolyard: PathBuf,
+    /// The peer's `node_modules`, unless Toolyard is measured alone.
+    pub(super) peer: Option<PathBuf>,
+    pub(super) folder: PathBuf,
+}
+
+fn milliseconds(since: Instant) -> f64 {
+    since.elapsed().as_secs_f64() * 1e3
+}
+
+impl Server {
+    async fn call(&mut self, tool: &str, arguments: Value) -> anyhow::Result<Value> {
+        let reply = self
+            .client
+            .request("tools/call", &json!({"name": tool, "arguments": arguments}).to_string())
+            .await?;
+        let result = client::result(&reply)?;
+        ensure!(result["isError"] != true, "{tool} failed: {result}");
+        Ok(serde_json::from_str(result["content"][0]["text"].as_str().context("no text")?)?)
+    }
+
+    /// The median time of `runs` calls, in milliseconds.
+    async fn time(
+        &mut self,
+        runs: usize,
+        tool: &str,
+        arguments: impl Fn(usize) -> Value,
+    ) -> anyhow::Result<f64> {
+        let mut times = Vec::new();
+        for run in 0..runs {
+            let started = Instant::now();
+            self.call(tool, arguments(run)).await?;
+            times.push(milliseconds(started));
+        }
+        Ok(median(times))
+    }
+}
+
+impl Bench {
+    pub(super) async fn run(&self, designs: &Path) -> anyhow::Result<()> {
+        let mut files: Vec<_> = designs
+            .read_dir()?
+            .flatten()
+            .map(|entry| entry.path())
+            .filter(|path| path.extension().is_some_and(|it| it == "fig"))
+            .collect();
+        // The peer opens only zips.
+        files.retain(|path| fs::read(path).is_ok_and(|bytes| bytes.starts_with(b"PK")));
+        files.sort_by_key(|path| path.metadata().map_or(0, |file| file.len()));
+        ensure!(!files.is_empty(), "{} has no .fig file", designs.display());
+        let table = Table::start("Design files", &["Toolyard", "OpenPencil"], 1);
+        for at in [0, files.len() / 2, files.len() - 1] {
+            self.compare(&table, &files[at]).await?;
+        }
+        self.large().await
+    }
+
+    async fn compare(&self, table: &Table, file: &Path) -> anyhow::Result<()> {
+        let name = format!(
+            "{} ({} kB)",
+            file.file_stem().unwrap_or_default().display(),
+            file.metadata()?.len() / 1000
+        );
+        let (mut ours, mut theirs) = ([(); 3].map(|()| Vec::new()), [(); 2].map(|()| Vec::new()));
+        for _ in 0..RUNS {
+            ours.iter_mut().zip(self.open_and_save(file).await?).for_each(|(all, figure)| all.push(figure));
+            let info =
+                ["--preload", "./open_pencil.mjs", "node_modules/@open-pencil/cli/src/index.ts", "info"];
+            let started = Instant::now();
+            if let Some(memory) = self.peer(&info, &[file]).await? {
+                theirs
+                    .iter_mut()
+                    .zip([milliseconds(started), memory])
+                    .for_each(|(all, figure)| all.push(figure));
+            }
+        }
+        let [open, memory] = theirs.map(|all| (!all.is_empty()).then(|| median(all)));
+        let save = self.peer(&["open_pencil.mjs"], &[file, &self.folder.join("peer.fig")]).await?;
+        for ((label, ours), theirs) in ["start and open, ms", "peak MiB", "edit and save, ms"]
+            .into_iter()
+            .zip(ours)
+            .zip([open, memory, save])
+        {
+            table.row(&format!("{name}: {label}"), &[Some(median(ours)), theirs]);
+        }
+        Ok(())
+    }
+
+    /// The time to start and open a file, the peak memory then, and the time to edit and save it.
+    async fn open_and_save(&self, file: &Path) -> anyhow::Result<[f64; 3]> {
+        let (started, target) = (Instant::now(), self.folder.join("saved.fig"));
+        let mut server = self.start(false).await?;
+        let page = server.call("open_file", json!({"path": file})).await?["pages"][0]["id"].take();
+        let (open, memory) = (milliseconds(started), server.process.memory("VmHWM")?);
+        let started = Instant::now();
+        server.call("rename_node", json!({"id": page, "name": "Renamed"})).await?;
+        server.call("save_file", json!({"path": target})).await?;
+        let save = milliseconds(started);
+        fs::remove_file(target)?;
+        Ok([open, memory, save])
+    }
+
+    /// The number that the peer prints last. It has no network, or it would download fonts.
+    async fn peer(&self, arguments: &[&str], files: &[&Path]) -> anyhow::Result<Option<f64>> {
+        let Some(modules) = &self.peer else { return Ok(None) };
+        let home = modules.with_file_name("");
+        fs::write(home.join("open_pencil.mjs"), include_str!("../../open_pencil.mjs"))?;
+        let mut command = Command::new("unshare");
+        let done = command
+            .arg("-rn")
+            .arg(modules.join("@oven/bun-linux-x64/bin/bun"))
+            .args(arguments)
+            .args(files)
+            .current_dir(home)
+            .output()
+            .await?;
+        ensure!(done.status.success(), "the peer failed: {}", String::from_utf8_lossy(&done.stderr));
+        Ok(Some(String::from_utf8(done.stdout)?.lines().last().unwrap_or_default().parse()?))
+    }
+
+    async fn start(&self, is_http: bool) -> anyhow::Result<Server> {
+        let mut command = Command::new(&self.toolyard);
+        command.arg("design").arg("--state-dir").arg(self.folder.join("state")).stdout(Stdio::piped());
+        let (process, mut client) = if is_http {
+            let port = free_port()?;
+            command
+                .args(["http", "--allow-scripts", "--port", &port.to_string(), "--root"])
+                .arg(&self.folder);
+            (Process::listening(command, port).await?, Client::http(port, None).await?)
+        } else {
+            let mut process = Process::start(command)?;
+            let client = Client::stdio(&mut process)?;
+            (process, client)
+        };
+        client.initialize().await?;
+        Ok(Server { process, client })
+    }
+
+    async fn large(&self) -> anyhow::Result<()> {
+        let path = self.generate().await?;
+        let [open, memory, save] = self.open_and_save(&path).await?;
+        println!(
+            "\n100,000 nodes and 200 MB of images: start and open {open:.0} ms, peak {memory:.0} MiB, edit and save {save:.0} ms."
+        );
+        println!("\n| In that document, median ms | stdio | HTTP |\n|---|--:|--:|");
+        let (stdio, http) = (self.edits(&path, false).await?, self.edits(&path, true).await?);
+        stdio
+            .into_iter()
+            .zip(http)
+            .for_each(|((label, stdio), (_, http))| println!("| {label} | {stdio:.2} | {http:.2} |"));
+        Ok(())
+    }
+
+    async fn edits(&self, path: &Path, is_http: bool) -> anyhow::Result<Vec<(&'static str, f64)>> {
+        let mut server = self.start(is_http).await?;
+        server.call("open_file", json!({"path": path})).await?;
+        let row = server.call("find_nodes", json!({"name": "Row 125"})).await?["nodes"][0]["id"].take();
+        let master = server.call("render", json!({"jsx": BUTTON})).await?["id"].take();
+        let instances = format!(
+            "const master = figma.getNodeById({master}); const all = Array.from({{length: 1000}}, () => master.createInstance()); return all.map(it => it.id)"
+        );
+        let instances = server.call("eval", json!({"code": instances})).await?;
+        let resize = |run: usize| json!({"id": master, "width": 100 + run, "height": 40});
+        let mut rows = vec![
+            ("`get_node`", server.time(201, "get_node", |_| json!({"id": row})).await?),
+            (
+                "`set_fill`",
+                server
+                    .time(201, "set_fill", |run| json!({"id": row, "color": format!("#{run:06x}")}))
+                    .await?,
+            ),
+            (
+                "`set_text`, in a row of a column of 250",
+                server.time(201, "set_text", |run| json!({"id": row, "text": format!("Edit {run}")})).await?,
+            ),
+            (
+                "`node_resize` of a component with 1,000 instances",
+                server.time(11, "node_resize", resize).await?,
+            ),
+        ];
+        let relabel = format!(
+            "{instances}.forEach((id, n) => figma.getNodeById(id).children[0].characters = `Item ${{n}}`)"
+        );
+        server.call("eval", json!({"code": relabel})).await?;
+        rows.push(("The same, each with a text of its own", server.time(11, "node_resize", resize).await?));
+        rows.push(("`render` of a button", server.time(21, "render", |_| json!({"jsx": BUTTON})).await?));
+        rows.push(("`find_nodes`", server.time(5, "find_nodes", |_| json!({"name": "Row 125"})).await?));
+        Ok(rows)
+    }
+
+    async fn generate(&self) -> anyhow::Result<PathBuf> {
+        let (mut server, path) = (self.start(false).await?, self.folder.join("large.fig"));
+        server.call("new_document", json!({})).await?;
+        server.call("render", json!({"jsx": SHEET})).await?;
+        for _ in 0..11 {
+            server.call("eval", json!({"code": COPIES})).await?;
+        }
+        server.call("save_file", json!({"path": path})).await?;
+        let mut zip = zip::ZipWriter::new_append(File::options().read(true).write(true).open(&path)?)?;
+        for image in 0..200u8 {
+            zip.start_file(
+                format!("images/{image:040x}"),
+                zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
+            )?;
+            zip.write_all(&vec![image; 1_000_000])?;
+        }
+        zip.finish()?;
+        Ok(path)
+    }
+}
