@@ -143,3 +143,83 @@ fn bound_properties_follow_modes_and_aliases_until_they_are_set() {
     design.call("set_layout", json!({"id": "@f", "direction": "HORIZONTAL", "spacing": 1}));
     assert_eq!(design.call("node_bindings", json!({"id": "@f"}))["bindings"], json!({}));
 }
+
+#[test]
+fn jsx_comes_out_as_written() {
+    let words = "word ".repeat(12);
+    for (jsx, expected) in [
+        ("<Frame w={200} h={50}><Rect name='n' w='fill' h='fill' /></Frame>", [0., 0., 200., 50.]),
+        (
+            "<Frame flex w={300}><Frame w='fill' h={9}><Rect name='n' w='fill' h={9} /></Frame></Frame>",
+            [0., 0., 300., 9.],
+        ),
+        (
+            "<Frame w={300}><Rect name='n' x={280} w={9} h={9} constraints={{horizontal: 'MAX'}} /></Frame>",
+            [280., 0., 9., 9.],
+        ),
+        (
+            "<Frame columns={2} w={200}><Rect h={20} /><Rect h={20} /><Rect name='n' /></Frame>",
+            [0., 20., 100., 100.],
+        ),
+        (
+            &format!("<Text name='n' w={{100}} size={{10}} lineHeight={{1.5}} maxLines={{2}}>{words}</Text>"),
+            [0., 0., 100., 30.],
+        ),
+        (
+            &format!("<Text name='n' maxW={{110}} size={{10}} lineHeight={{10}}>{words}</Text>"),
+            [0., 0., 110., 30.],
+        ),
+    ] {
+        assert_eq!(Design::with(jsx).frame("@n"), expected, "{jsx}");
+    }
+}
+
+#[test]
+fn what_takes_a_nodes_place_takes_its_part_in_the_layout() {
+    let mut design = Design::with(
+        "<Frame name='f' flex><Rect /><Ellipse name='n' position='absolute' x={90} y={-5} w={10} h={10} /></Frame>",
+    );
+    for (tool, arguments) in [
+        ("create_component", json!({"id": "@n"})),
+        ("flatten_nodes", json!({"ids": ["@n"]})),
+        ("group_nodes", json!({"ids": ["@n"]})),
+        ("node_replace_with", json!({"id": "@n", "jsx": "<Rect w={10} h={10} />"})),
+    ] {
+        let id = design.call(tool, arguments)["id"].clone();
+        assert_eq!(
+            (design.frame(id.as_str().unwrap()), design.frame("@f")[2]),
+            ([90., -5., 10., 10.], 100.),
+            "{tool}"
+        );
+        design.call("undo", json!({}));
+    }
+}
+
+#[test]
+fn an_instance_follows_its_master_on_each_side_and_its_own_mode() {
+    let mut design = Design::with(
+        "<Component name='c' flex='col' w={200}><Text name='t' w='fill' lineHeight={10}>a</Text></Component>",
+    );
+    design.call("render", json!({"jsx": "<Frame name='german' />"}));
+    design.call("create_collection", json!({"name": "language"}));
+    design.call(
+        "create_variable",
+        json!({"name": "hello", "type": "STRING", "collection_id": "@language", "value": "Hi"}),
+    );
+    design.call("bind_variable", json!({"node_id": "@t", "field": "characters", "variable_id": "@hello"}));
+    design.call("create_mode", json!({"collection_id": "@language", "name": "de"}));
+    design.call("set_node_mode", json!({"id": "@german", "collection_id": "@language", "mode": "de"}));
+    let id = design.call("create_instance", json!({"component_id": "@c", "parent_id": "@german"}))["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    design.call("set_variable", json!({"id": "@hello", "mode": "de", "value": "Guten\nTag"}));
+    design.call("update_node", json!({"id": "@c", "width": 400}));
+    design.save_and_reopen();
+    assert_eq!(
+        (design.frame(&id), design.node(&id)["children"][0]["characters"].take()),
+        ([0., 0., 400., 20.], json!("Guten\nTag"))
+    );
+    design.call("reparent_node", json!({"id": id, "parent_id": "0:1"}));
+    assert_eq!(design.frame(&id), [0., 0., 400., 10.]);
+}

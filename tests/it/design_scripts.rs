@@ -44,6 +44,7 @@ fn a_bad_script_costs_that_call_alone() {
         ("figma.createFrame().opacity = NaN", "opacity: \"NaN\" is not a number"),
         ("return 'x'.repeat(1e5)", "ask for less"),
         ("}{", "SyntaxError"),
+        ("figma.createSticky()", "`createSticky` is not available"),
     ] {
         design.fails("eval", json!({"code": format!("figma.createFrame(); {code}")}), cause);
     }

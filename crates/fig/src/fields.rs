@@ -78,6 +78,16 @@ impl Record {
         Self::CORNERS.map(|name| if own { &self[name] } else { &self["cornerRadius"] }.or(0.0))
     }
 
+    /// The fields that give a box these radii.
+    pub(crate) fn of_radii(radii: [f64; 4]) -> Self {
+        let are_alike = radii == [radii[0]; 4];
+        let shared = [
+            ("cornerRadius", are_alike.then_some(radii[0]).into()),
+            ("rectangleCornerRadiiIndependent", (!are_alike).into()),
+        ];
+        Self::of(Self::CORNERS.into_iter().zip(radii.map(Value::from)).chain(shared))
+    }
+
     /// The fields behind [`Record::corner_radii`].
     pub const CORNERS: [&str; 4] = [
         "rectangleTopLeftCornerRadius",

@@ -128,20 +128,21 @@ impl Scene<'_> {
         Ok(match self.kind(node) {
             Kind::Boolean => Some(self.combined(node)?.into()),
             Kind::Vector => Some(self.network(node)?.outline(&record)),
-            Kind::Text => Some(Area::from(self.glyph_outlines(&record)).into()),
+            Kind::Text => Some(self.glyph_outlines(&record)),
             Kind::Line => Some(Outline { line: shapes::line(&record), ..Outline::default() }),
             kind => shapes::closed(kind, &record).map(Outline::from),
         })
     }
 
-    fn glyph_outlines(&self, text: &Record) -> BezPath {
+    fn glyph_outlines(&self, text: &Record) -> Outline {
         let placed = |glyph: &Record| {
             let size = glyph["fontSize"].or(0.0);
             let place =
                 Affine::scale_non_uniform(size, -size).then_translate(glyph["position"].point().to_vec2());
             place * read_path(self.document.blob(&glyph["commandsBlob"]))
         };
-        text.typeset()["glyphs"].records().flat_map(placed).collect()
+        let areas: Vec<Area> = text.typeset()["glyphs"].records().map(placed).map(Area::from).collect();
+        Outline { line: areas.iter().flat_map(|area| area.path.iter()).collect(), areas, caps: Vec::new() }
     }
 
     fn stored_areas(&self, geometry: &Value) -> Vec<Area> {

@@ -109,7 +109,7 @@ impl Scene<'_> {
         }
         let layer = |source: Node| {
             let path = scope.path.iter().copied().chain([key_of(&self.get(source))]).collect();
-            let [inherited, overridden, record] = self.patched(source, &scope);
+            let [inherited, overridden, record] = self.patched(source, node, &scope);
             let layer = Layer {
                 parent: node,
                 owner,
@@ -174,7 +174,7 @@ impl Scene<'_> {
     }
 
     /// A layer's fields as inherited, as overridden, and as derived.
-    fn patched(&self, source: Node, scope: &Scope) -> [Record; 3] {
+    fn patched(&self, source: Node, parent: Node, scope: &Scope) -> [Record; 3] {
         let source = self.get(source);
         let patches = || scope.patches_for(&source).filter(|patch| patch.rest.is_empty());
         let apply = |mut record: Record, patch: &Patch| {
@@ -187,6 +187,7 @@ impl Scene<'_> {
             patches().filter(|patch| patch.is_roots && !patch.is_derived).fold(inherited.clone(), apply);
         let properties = overrides::assigned(&overridden, &scope.assignments);
         self.patch(&mut overridden, &properties, false);
+        overridden.overlay(&self.bound_values(&overridden, parent));
         let derived =
             patches().filter(|patch| patch.is_roots && patch.is_derived).fold(overridden.clone(), apply);
         [inherited, overridden, derived]

@@ -40,15 +40,12 @@ impl Scene<'_> {
     /// Gives a node the size that it wants, and tells its parent if that is news.
     pub(crate) fn lay_out(&mut self, node: Node) -> Result<()> {
         self.measures.get_mut().clear();
-        let (before, settled) = (self.get(node), self.entry(node).settled);
+        let (before, settled, is_new) = (self.get(node), self.entry(node).settled, self.entry(node).is_new);
         let fills = Axis::BOTH.map(|axis| self.sizing(node, axis) == Sizing::Fill);
         let size =
             self.measure(node, Axis::BOTH.map(|axis| fills[axis as usize].then(|| axis.of(before.size()))))?;
         self.place(node, size)?;
-        if self.kind(node) == Kind::Text
-            && before["textAutoResize"].text() == "WIDTH_AND_HEIGHT"
-            && !self.entry(node).is_new
-        {
+        if self.kind(node) == Kind::Text && before["textAutoResize"].text() == "WIDTH_AND_HEIGHT" && !is_new {
             // It grows from the side that it is aligned to.
             let share = crate::text::share(before["textAlignHorizontal"].text());
             self.transform_to(
@@ -118,16 +115,17 @@ impl Scene<'_> {
             return Ok(());
         }
         self.entry_mut(node).settled = size;
+        let has_grown = !std::mem::take(&mut self.entry_mut(node).is_new) && is_resized;
         match self.kind(node) {
             Kind::Text => self.typeset(node)?,
             kind if kind.is_group() => {
-                if is_resized {
+                if has_grown {
                     self.scale_children(node, old, size)?;
                 }
                 self.refit(node)?;
             }
             kind if kind.is_frame() => {
-                if is_resized {
+                if has_grown {
                     self.constrain_children(node, old, size)?;
                 }
                 if self.is_stack(node) {

@@ -59,6 +59,7 @@ pub(crate) struct Entry {
     /// The size that its children and its geometry are made for.
     pub(crate) settled: Size,
     pub(crate) needs: Needs,
+    /// It was created and has not been laid out, so its size so far means nothing.
     pub(crate) is_new: bool,
     pub(crate) layer: Option<Box<Layer>>,
     /// The layers directly inside an instance or a layer, once they have been asked for.

@@ -167,7 +167,13 @@ impl Scene<'_> {
 
     pub(crate) fn measure_text(&self, node: Node, width: Option<f64>) -> Result<Size> {
         let record = self.styled(self.get(node));
-        Ok(lines::Lines::new(&self.shaped(node, &record), &record, width).size())
+        let size = |width| lines::Lines::new(&self.shaped(node, &record), &record, width).size();
+        let (natural, most) = (size(width), record.limit("maxSize", crate::Axis::Horizontal));
+        Ok(if width.is_none() && most.is_some_and(|most| natural.width > most) {
+            Size::new(natural.width, size(most).height)
+        } else {
+            natural
+        })
     }
 
     /// Stores where each glyph stands in the text's box.

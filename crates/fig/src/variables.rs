@@ -166,7 +166,7 @@ impl Scene<'_> {
             "variableModeBySetMap",
             record! {"entries": others.cloned().chain(own).collect::<Value>()}.into(),
         )?;
-        self.follow_variables(&self.dependents(self.members(collection)))
+        self.follow_modes(node)
     }
 
     /// What a variable comes to at `node`, in the modes that hold there.

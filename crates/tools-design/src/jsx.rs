@@ -67,6 +67,8 @@ struct Builder<'e, 'd> {
     ignored: BTreeSet<String>,
     /// Turned last, about their centres, once those are known.
     turned: Vec<(Node, Json)>,
+    /// What fills a frame with no auto-layout, whose size is known only at the end.
+    filling: Vec<(Node, Axis)>,
 }
 
 impl Editor<'_> {
@@ -83,8 +85,13 @@ impl Editor<'_> {
                 "the JSX must come to one element; put several in a <Frame> or a <Group>",
             ));
         };
-        let mut builder = Builder { editor: self, ignored: BTreeSet::new(), turned: Vec::new() };
+        let mut builder =
+            Builder { editor: self, ignored: BTreeSet::new(), turned: Vec::new(), filling: Vec::new() };
         let root = builder.build(element, parent, index)?;
+        for (node, axis) in std::mem::take(&mut builder.filling) {
+            builder.editor.scene.settle()?;
+            builder.fill_frame(node, axis)?;
+        }
         let Builder { ignored, turned, .. } = builder;
         turned.into_iter().try_for_each(|(node, degrees)| self.set(node, "rotation", &degrees))?;
         let mut answer = self.brief(root);
@@ -203,16 +210,23 @@ impl Builder<'_, '_> {
         match side.as_str() {
             Some("hug") => Ok(scene.set_sizing(node, axis, Sizing::Hug)?),
             Some("fill") if scene.is_in_flow(node) => Ok(scene.set_sizing(node, axis, Sizing::Fill)?),
-            // With no auto-layout around it, it takes its frame's size and keeps to that.
             Some("fill") => {
-                let frame = scene.parent(node).filter(|&parent| scene.kind(parent).is_frame());
-                let size = frame
-                    .map(|frame| scene.get(frame).size())
-                    .ok_or_else(|| Failure::new(format!("{name}: only something in a frame can fill")))?;
-                self.editor.set_given(node, &json!({name: axis.of(size), "constraints": {["horizontal", "vertical"][axis as usize]: "STRETCH"}})).map(drop)
+                self.filling.push((node, axis));
+                self.fill_frame(node, axis)
             }
             _ => self.editor.set(node, name, side),
         }
+    }
+
+    /// Gives a node its frame's size, and has it keep to that.
+    fn fill_frame(&mut self, node: Node, axis: Axis) -> Outcome<()> {
+        let (scene, (name, way)) =
+            (&self.editor.scene, [("width", "horizontal"), ("height", "vertical")][axis as usize]);
+        let frame = scene.parent(node).filter(|&parent| scene.kind(parent).is_frame());
+        let size = frame
+            .map(|frame| scene.get(frame).size())
+            .ok_or_else(|| Failure::new(format!("{name}: only something in a frame can fill")))?;
+        self.editor.set_given(node, &json!({name: axis.of(size), "constraints": {way: "STRETCH"}})).map(drop)
     }
 }
 
@@ -238,6 +252,10 @@ fn translate(name: &str, value: &Json, is_grid: bool) -> Outcome<Option<Json>> {
         }
         "items" => {
             json!({"counterAxisAlignItems": pick(&["start", "center", "end", "stretch", "baseline"], &["MIN", "CENTER", "MAX", "MIN", "BASELINE"])?})
+        }
+        // As in CSS.
+        "lineHeight" if let Some(times @ ..4.0) = value.as_f64() => {
+            json!({name: {"unit": "PERCENT", "value": times * 100.0}})
         }
         "textAutoResize" if value == "width" => json!({name: "WIDTH_AND_HEIGHT"}),
         "weight" | "fontWeight" if read_number(value).is_ok() => json!({"fontWeight": value}),

@@ -33,7 +33,13 @@ fn fold(paths: &[BezPath], operation: BinaryOp) -> Result<BezPath> {
         [only] => Ok(only.clone()),
         _ => {
             let (first, second) = paths.split_at(paths.len() / 2);
-            apply(&fold(first, operation)?, &fold(second, operation)?, FillRule::EvenOdd, operation)
+            let (first, second) = (fold(first, operation)?, fold(second, operation)?);
+            if matches!(operation, BinaryOp::Union | BinaryOp::Xor)
+                && !first.control_box().overlaps(second.control_box())
+            {
+                return Ok(first.into_iter().chain(second).collect());
+            }
+            apply(&first, &second, FillRule::EvenOdd, operation)
         }
     }
 }
@@ -123,6 +129,7 @@ impl Scene<'_> {
         let look = self.look(front)?.with("name", self.name(front));
         let vector = self.create(Kind::Vector, parent, Some(self.index(front) + 1))?;
         self.set_all(vector, &look)?;
+        self.take_role(vector, front, false)?;
         self.set_network(vector, network)?;
         nodes.into_iter().try_for_each(|node| self.remove(node))?;
         Ok(vector)

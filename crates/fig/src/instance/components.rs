@@ -59,6 +59,10 @@ impl Scene<'_> {
             self.settle()?;
             let component = self.wrap(Kind::Component, &[node])?;
             self.set(component, "name", self.name(node))?;
+            self.set_all(
+                node,
+                &record! {"horizontalConstraint": "STRETCH", "verticalConstraint": "STRETCH"},
+            )?;
             return Ok(component);
         }
         let mut record = self.get(node).with("type", Kind::Component.stored());
@@ -83,6 +87,9 @@ impl Scene<'_> {
         record.set("symbolData", record! {"symbolID": self.guid(master), "symbolOverrides": Vec::<Record>::new(), "uniformScaleFactor": 1.0});
         let instance = self.add(record, parent, None)?;
         self.check_no_cycle(instance, parent)?;
+        if self.has_chosen_mode(instance) || self.has_chosen_mode(master) {
+            self.follow_modes(instance)?;
+        }
         Ok(instance)
     }
 

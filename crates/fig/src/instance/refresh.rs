@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
+use kurbo::Size;
 
 use super::{components::is_inherited, key_of, overrides::DERIVED, path_of};
-use crate::{Guid, Kind, Node, Record, Result, Scene, Value, scene::Needs};
+use crate::{Axis, Guid, Kind, Node, Record, Result, Scene, Value, layout::is_near, scene::Needs};
 
 /// How a component has changed since its instances last followed it.
 pub(crate) struct MasterChange {
@@ -67,16 +68,22 @@ impl Scene<'_> {
             if has_moved {
                 self.derive_afresh(instance)?;
             }
-            let outer = self
-                .ancestors(instance)
-                .find(|&outer| self.kind(outer) == Kind::Component)
-                .map(|outer| self.guid(outer));
-            if let Some(outer) = outer.filter(|&outer| self.document.index.instances(outer).next().is_some())
-            {
-                self.change_of(outer).has_moved |= has_moved;
-            }
+            self.note_change_within(instance, has_moved);
         }
         Ok(())
+    }
+
+    /// Has the instances of the component around `node` follow it, though its record may be the same.
+    pub(crate) fn note_change_within(&mut self, node: Node, has_moved: bool) {
+        let master = [node]
+            .into_iter()
+            .chain(self.ancestors(node))
+            .find(|&outer| self.kind(outer) == Kind::Component)
+            .map(|outer| self.guid(outer));
+        if let Some(master) = master.filter(|&master| self.document.index.instances(master).next().is_some())
+        {
+            self.change_of(master).has_moved |= has_moved;
+        }
     }
 
     /// An instance's own fields are copies of its component's.
@@ -91,9 +98,21 @@ impl Scene<'_> {
             .collect();
         let is_alike = record.size() == before.size()
             && overridden.iter().all(|field| Needs::after(field, now).0.is_empty());
-        for &field in changed.iter().filter(|field| !overridden.contains(*field)) {
+        // Each side follows for itself, while it is the component's.
+        let [width, height] = Axis::BOTH.map(|axis| {
+            axis.of(if is_near(axis.of(record.size()), axis.of(before.size())) {
+                now.size()
+            } else {
+                record.size()
+            })
+        });
+        if overridden.contains("size") {
+            self.assign(instance, "size", Size::new(width, height).into())?;
+        }
+        self.derive(instance, "size", Size::new(width, height))?;
+        for &field in changed.iter().filter(|&&field| field != "size" && !overridden.contains(field)) {
             let follows = match field {
-                "name" | "size" => record[field] == before[field],
+                "name" => record[field] == before[field],
                 "fillGeometry" | "strokeGeometry" => is_alike,
                 _ => true,
             };
@@ -106,11 +125,12 @@ impl Scene<'_> {
             self.entry_mut(instance).settled = now.size();
             self.need_room(self.parent(instance));
         }
-        Ok(())
+        self.follow_bindings(instance)
     }
 
     /// Lays an instance out again, starting from its component.
-    fn derive_afresh(&mut self, instance: Node) -> Result<()> {
+    pub(crate) fn derive_afresh(&mut self, instance: Node) -> Result<()> {
+        self.entry_mut(instance).layers = None;
         let (record, Some(master)) = (self.get(instance), self.master_of(instance)) else { return Ok(()) };
         let (data, size) = (
             &record["symbolData"],
@@ -118,7 +138,10 @@ impl Scene<'_> {
         );
         let patches =
             [&data["symbolOverrides"], &record["derivedSymbolData"], &record["componentPropAssignments"]];
-        if record.size() == size && patches.iter().all(|patches| patches.list().is_empty()) {
+        if record.size() == size
+            && !self.has_chosen_mode(instance)
+            && patches.iter().all(|patches| patches.list().is_empty())
+        {
             return Ok(());
         }
         for node in self.descendants(instance, |_| true)? {

@@ -78,6 +78,7 @@ impl Scene<'_> {
             Some(side * (x * wider).hypot(y * taller) / x.hypot(y))
                 .filter(|grown| grown.is_finite() && !is_near(*grown, side))
         });
+        let known = Axis::BOTH.map(|axis| known[axis as usize].filter(|_| !self.hugs(node, axis)));
         if known != [None; 2] {
             let size = self.measure(node, known)?;
             self.place(node, size)?;
@@ -85,7 +86,11 @@ impl Scene<'_> {
         let now =
             (to_frame * self.get(node).transform()).transform_rect_bbox(self.get(node).size().to_rect());
         let back = to_frame.inverse();
-        self.shift(node, back * after.origin() - back * now.origin())
+        // What hugs has not taken the size of its span, and keeps to the side that it is held by.
+        let [x, y] = constraints
+            .map(|constraint| if constraint == "SCALE" { 0.5 } else { crate::text::share(constraint) });
+        let anchor = |bounds: Rect| back * (bounds.origin() + (bounds.width() * x, bounds.height() * y));
+        self.shift(node, anchor(after) - anchor(now))
     }
 
     /// Makes a group's box that of its children, and a boolean's that of its result.

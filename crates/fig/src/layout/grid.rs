@@ -85,9 +85,11 @@ impl Record {
     }
 }
 
-pub(super) fn add_tracks(frame: &Record, style: &mut Style) {
+pub(super) fn add_tracks(frame: &Record, hugs: [bool; 2], style: &mut Style) {
     [style.grid_template_columns, style.grid_template_rows] = Axis::BOTH.map(|axis| {
         let sized = |size| match size {
+            // A frame that hugs has no room to share out.
+            Track::Flex(_) if hugs[axis as usize] => track::max_content(),
             Track::Flex(share) => track::flex(share as f32),
             Track::Fixed(pixels) => track::length(pixels as f32),
             Track::Hug => track::max_content(),

@@ -147,6 +147,10 @@ impl Scene<'_> {
     /// Sets its width, its height or both. A side that is given no longer hugs or fills.
     pub fn resize(&mut self, node: Node, width: Option<f64>, height: Option<f64>) -> Result<()> {
         self.expect(node, "a layer", Kind::is_layer)?;
+        // Constraints start from the size that its children were placed in.
+        if self.entry(node).is_new && !self.document.index.children(self.guid(node)).is_empty() {
+            self.settle()?;
+        }
         let height = height.filter(|_| self.kind(node) != Kind::Line);
         for (axis, side) in Axis::BOTH.into_iter().zip([width, height]) {
             require!(side.is_none_or(|side| side >= 0.0), "a size cannot be negative");

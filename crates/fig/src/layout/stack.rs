@@ -153,7 +153,11 @@ impl Scene<'_> {
         }
         let mut style = frame_style(&frame, known, children.len());
         if is_grid {
-            super::grid::add_tracks(&frame, &mut style);
+            super::grid::add_tracks(
+                &frame,
+                Axis::BOTH.map(|axis| self.sizing(node, axis) == Sizing::Hug),
+                &mut style,
+            );
         }
         let by_baseline = style.align_items == AlignItems::BASELINE;
         let across = Axis::BOTH[1 - frame.primary_axis() as usize];

@@ -73,17 +73,11 @@ impl Scene<'_> {
         self.expect(node, "a shape with corners", |kind| {
             is_box || (are_alike && matches!(kind, Kind::Polygon | Kind::Star | Kind::Vector))
         })?;
-        if are_alike {
-            self.set(node, "cornerRadius", radii[0])?;
-        }
         if is_box {
-            Record::CORNERS
-                .into_iter()
-                .zip(radii)
-                .try_for_each(|(corner, radius)| self.set(node, corner, radius))?;
-            self.set(node, "rectangleCornerRadiiIndependent", !are_alike)?;
+            self.set_all(node, &Record::of_radii(radii))
+        } else {
+            self.set(node, "cornerRadius", radii[0])
         }
-        Ok(())
     }
 
     /// Like [`Scene::set`], but styles and variables stay attached.
@@ -100,7 +94,7 @@ impl Scene<'_> {
     /// Notes what a change to `field` leaves to be done.
     pub(crate) fn follow(&mut self, node: Node, field: &str) {
         let (needs, moves) = Needs::after(field, &self.get(node));
-        if needs.contains(Needs::GLYPHS) {
+        if needs.contains(Needs::GLYPHS) || field == "textTruncation" {
             self.entry_mut(node).shaped = None;
         }
         if self.kind(node) == Kind::Text {

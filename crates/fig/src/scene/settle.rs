@@ -37,6 +37,7 @@ impl Scene<'_> {
             _ if needs.is_empty() || self.document.header(self.guid(node)).is_none() => Ok(()),
             Needs::OUTLINE => {
                 self.entry_mut(node).needs = Needs::empty();
+                self.entry_mut(node).is_new = false;
                 self.redraw(node)
             }
             _ if self.waits_for_parent(node) => Ok(()),

@@ -23,6 +23,7 @@ impl Scene<'_> {
     pub fn create(&mut self, kind: Kind, parent: Node, index: Option<usize>) -> Result<Node> {
         let node = self.add(usual(kind), parent, index)?;
         if kind.is_layer() {
+            self.entry_mut(node).is_new = true;
             self.need(node, if kind == Kind::Text { Needs::all() } else { Needs::OUTLINE });
         }
         Ok(node)
@@ -35,7 +36,6 @@ impl Scene<'_> {
             (self.node(guid), record! {"guid": guid, "phase": "CREATED", "parentIndex": place.clone()});
         whole.overlay(&record.with("guid", guid).with("parentIndex", place));
         self.store(node, Some(whole))?;
-        self.entry_mut(node).is_new = true;
         self.need_room(Some(parent));
         Ok(node)
     }
@@ -47,6 +47,11 @@ impl Scene<'_> {
 
     /// Moves `node` into `parent`, ahead of what is at `index`, or in front. Its own coordinates stay.
     pub fn insert(&mut self, node: Node, parent: Node, index: Option<usize>) -> Result<()> {
+        if self.attach(node, parent, index)? { self.follow_modes(node) } else { Ok(()) }
+    }
+
+    /// Returns whether it may now be in another mode.
+    fn attach(&mut self, node: Node, parent: Node, index: Option<usize>) -> Result<bool> {
         self.check_whole(node)?;
         require!(
             node != parent && self.ancestors(parent).all(|above| above != node),
@@ -57,20 +62,40 @@ impl Scene<'_> {
         self.check_parent(self.kind(node), parent, depth)?;
         inside.iter().try_for_each(|&inner| self.check_no_cycle(inner, parent))?;
         let (old, place) = (self.parent(node), self.place_in(parent, index, Some(node))?);
-        let mut record = self.get(node).with("parentIndex", place);
+        let (mut record, had_mode) = (self.get(node).with("parentIndex", place), self.has_chosen_mode(node));
         if old != Some(parent) {
             record.retain(|field| !field.ends_with("Anchor"));
         }
         self.store(node, Some(record))?;
         self.need_room(Some(parent));
-        self.left(old)
+        self.left(old)?;
+        Ok(had_mode || self.has_chosen_mode(node))
     }
 
     /// Like [`Scene::insert`], but it stays where it is on the page.
     pub fn reparent(&mut self, node: Node, parent: Node, index: Option<usize>) -> Result<()> {
+        if self.carry(node, parent, index)? { self.follow_modes(node) } else { Ok(()) }
+    }
+
+    fn carry(&mut self, node: Node, parent: Node, index: Option<usize>) -> Result<bool> {
         let relative = self.absolute(parent).inverse() * self.absolute(node);
-        self.insert(node, parent, index)?;
-        if self.kind(node).is_layer() { self.assign(node, "transform", relative.into()) } else { Ok(()) }
+        let has_modes = self.attach(node, parent, index)?;
+        if self.kind(node).is_layer() {
+            self.assign(node, "transform", relative.into())?;
+        }
+        Ok(has_modes)
+    }
+
+    /// Has `new` stand in its parent's layout as `old` does: absolute or in a cell, and with `sizes` filling too.
+    pub fn take_role(&mut self, new: Node, old: Node, sizes: bool) -> Result<()> {
+        let mut role = self.get(old);
+        let is_role = |field: &str| {
+            ["Positioning", "Anchor", "Span", "Constraint"].iter().any(|end| field.ends_with(end))
+        };
+        role.retain(|field| {
+            (is_role(field) || (sizes && field.contains("Child"))) && self.get(new)[field].is_absent()
+        });
+        self.set_all(new, &role)
     }
 
     /// Deletes it and all inside it. A component that instances still show moves out of sight instead, as in Figma.
@@ -138,7 +163,10 @@ impl Scene<'_> {
             .with("size", bounds.size())
             .with("transform", Affine::translate(bounds.origin().to_vec2()));
         let wrapper = self.add(record, parent, Some(self.index(front) + 1))?;
-        nodes.into_iter().try_for_each(|node| self.reparent(node, wrapper, None))?;
+        if nodes.iter().all(|&node| self.is_in_flow(node) == self.is_in_flow(front)) {
+            self.take_role(wrapper, front, nodes.len() == 1)?;
+        }
+        nodes.into_iter().try_for_each(|node| self.carry(node, wrapper, None).map(drop))?;
         Ok(wrapper)
     }
 
@@ -149,7 +177,15 @@ impl Scene<'_> {
         })?;
         self.check_whole(node)?;
         let (parent, children) = (self.parent(node).unwrap_or(node), self.stored_children(node));
-        children.iter().try_for_each(|&child| self.reparent(child, parent, Some(self.index(node))))?;
+        let group = self.get(node);
+        for &child in &children {
+            // What the group did to its children stays with them.
+            let own = self.get(child);
+            self.assign(child, "opacity", (own["opacity"].or(1.0) * group["opacity"].or(1.0)).into())?;
+            self.assign(child, "visible", (own.is_visible() && group.is_visible()).into())?;
+            self.assign(child, "stackPositioning", group["stackPositioning"].clone())?;
+            self.carry(child, parent, Some(self.index(node)))?;
+        }
         if self.existing(self.guid(node)).is_some() {
             self.remove(node)?;
         }

@@ -2,15 +2,15 @@
 
 use super::VariableValue;
 use crate::{
-    Axis, Error, FontName, Kind, Node, Record, Result, Scene, Value, error::require, layout::limited, record,
-    solid,
+    Axis, Error, FontName, Kind, Node, Record, Result, Scene, Sizing, Value, error::require, layout::limited,
+    record, solid,
 };
 
 /// A node's property, such as `itemSpacing` or `fills/0/color`, and its variable.
 pub type Binding = (String, Node);
 
 /// Where new files keep bindings, and where old ones do.
-pub(super) const MAPS: [&str; 2] = ["parameterConsumptionMap", "variableConsumptionMap"];
+const MAPS: [&str; 2] = ["parameterConsumptionMap", "variableConsumptionMap"];
 const PAINTS: [(&str, &str); 2] = [("fills", "fillPaints"), ("strokes", "strokePaints")];
 
 /// Each property that can be bound: its name in the Plugin API, in a binding, and in the record.
@@ -106,7 +106,13 @@ impl Scene<'_> {
         };
         self.expect(node, "a text", |kind| at < TEXT_FIELDS || kind == Kind::Text)?;
         let bound = FIELDS[at].1;
-        value.map_or(Ok(()), |value| self.take_value(node, bound, &value))?;
+        if let Some(value) = value {
+            let fields = fields_for(&self.get(node), bound, &value)?;
+            if FIELDS[at].2 == "size" {
+                self.set_sizing(node, axis_of(bound), Sizing::Fixed)?;
+            }
+            self.set_all(node, &fields)?;
+        }
         self.rebind(
             node,
             |other| other == bound,
@@ -125,49 +131,20 @@ impl Scene<'_> {
         bound
     }
 
-    /// Gives a bound field its variable's value.
-    pub(super) fn take_value(&mut self, node: Node, bound: &str, value: &VariableValue) -> Result<()> {
-        let Some(&(name, _, field)) = FIELDS.iter().find(|(_, known, _)| *known == bound) else {
-            return Ok(());
-        };
-        let record = self.get(node);
-        match (field, value) {
-            ("visible", VariableValue::Flag(flag)) => self.set(node, field, *flag),
-            ("textData", VariableValue::Text(text)) => self.set_characters(node, text),
-            ("textData", VariableValue::Number(number)) => {
-                self.set_characters(node, &(*number as f32).to_string())
-            }
-            ("fontName", VariableValue::Text(family)) => self.restyle(node, field, |font| {
-                (&FontName { family: family.clone(), ..FontName::of(font) }).into()
-            }),
-            ("visible", _) => Err(Error::Invalid("visible takes a BOOLEAN variable".into())),
-            ("textData" | "fontName", _) => Err(Error::Invalid(format!("{name} takes a STRING variable"))),
-            ("size", &VariableValue::Number(side)) => {
-                let [width, height] = Axis::BOTH.map(|axis| (axis == axis_of(bound)).then_some(side));
-                self.resize(node, width, height)
-            }
-            ("minSize" | "maxSize", &VariableValue::Number(side)) => {
-                self.set(node, field, limited(&record, field, axis_of(bound), Some(side)))
-            }
-            ("lineHeight" | "letterSpacing", &VariableValue::Number(pixels)) => {
-                self.set(node, field, record! {"value": pixels, "units": "PIXELS"})
-            }
-            ("opacity", &VariableValue::Number(percent)) => {
-                self.set(node, field, (percent / 100.0).clamp(0.0, 1.0))
-            }
-            ("cornerRadius", &VariableValue::Number(radius)) => self.set_radii(node, [radius; 4]),
-            (_, &VariableValue::Number(number)) => match Record::CORNERS
-                .iter()
-                .position(|corner| *corner == field)
-            {
-                Some(corner) => self.set_radii(
-                    node,
-                    std::array::from_fn(|at| if at == corner { number } else { record.corner_radii()[at] }),
-                ),
-                None => self.set(node, field, number),
-            },
-            _ => Err(Error::Invalid(format!("{name} takes a FLOAT variable"))),
+    /// The fields of `record` in which it differs from its variables, as those are at `node`.
+    pub(crate) fn bound_values(&self, record: &Record, node: Node) -> Record {
+        let mut valued = record.clone();
+        for (bound, variable) in self.bound(record) {
+            let fields =
+                self.resolve(variable, node).and_then(|value| fields_for(&valued, bound, &value).ok());
+            fields.inspect(|fields| valued.overlay(fields));
         }
+        if valued == *record {
+            return Record::default();
+        }
+        let changed = valued.clone();
+        valued.retain(|field| changed[field] != record[field]);
+        valued
     }
 
     /// Lets go of the variables that a new `value` of `field` no longer follows.
@@ -212,4 +189,51 @@ impl Scene<'_> {
         }
         Ok(())
     }
+}
+
+/// The fields that give a bound property this value.
+fn fields_for(record: &Record, bound: &str, value: &VariableValue) -> Result<Record> {
+    let Some(&(name, _, field)) = FIELDS.iter().find(|(_, known, _)| *known == bound) else {
+        return Ok(Record::default());
+    };
+    let text = |text: &str| {
+        if text == record.characters() { record[field].clone() } else { record! {"characters": text}.into() }
+    };
+    let stored: Value = match (field, value) {
+        ("visible", VariableValue::Flag(flag)) => (*flag).into(),
+        ("textData", VariableValue::Text(characters)) => text(characters),
+        ("textData", VariableValue::Number(number)) => text(&(*number as f32).to_string()),
+        ("fontName", VariableValue::Text(family)) if family == record[field]["family"].text() => {
+            record[field].clone()
+        }
+        ("fontName", VariableValue::Text(family)) => {
+            (&FontName { family: family.clone(), ..FontName::of(&record[field]) }).into()
+        }
+        ("visible", _) => return Err(Error::Invalid("visible takes a BOOLEAN variable".into())),
+        ("textData" | "fontName", _) => {
+            return Err(Error::Invalid(format!("{name} takes a STRING variable")));
+        }
+        ("size", &VariableValue::Number(side)) => {
+            record[field].record().with(axis_of(bound).coordinate(), side.max(0.0)).into()
+        }
+        ("minSize" | "maxSize", &VariableValue::Number(side)) => {
+            limited(record, field, axis_of(bound), Some(side))
+        }
+        ("lineHeight" | "letterSpacing", &VariableValue::Number(pixels)) => {
+            record! {"value": pixels, "units": "PIXELS"}.into()
+        }
+        ("opacity", &VariableValue::Number(percent)) => (percent / 100.0).clamp(0.0, 1.0).into(),
+        (_, &VariableValue::Number(radius))
+            if field == "cornerRadius" || Record::CORNERS.contains(&field) =>
+        {
+            let now = record.corner_radii();
+            let radii = std::array::from_fn(|at| {
+                if ["cornerRadius", Record::CORNERS[at]].contains(&field) { radius } else { now[at] }
+            });
+            return Ok(if radii == now { Record::default() } else { Record::of_radii(radii) });
+        }
+        (_, &VariableValue::Number(number)) => number.into(),
+        _ => return Err(Error::Invalid(format!("{name} takes a FLOAT variable"))),
+    };
+    Ok(Record::of([(field, stored)]))
 }

@@ -1,7 +1,7 @@
 //! Carrying a change of a variable to everything that is bound to it.
 
-use super::{VariableValue, binding::MAPS};
-use crate::{Guid, Kind, Node, Record, Result, Scene, Value, kiwi::write_uint};
+use super::VariableValue;
+use crate::{Guid, Kind, Node, Record, Result, Scene, Value, kiwi::write_uint, scene::Needs};
 
 /// `record`, with `change` applied to it and to every record inside it. A record that becomes `None` goes.
 fn rewritten(record: &Record, change: &impl Fn(&Record) -> Option<Record>) -> Option<Record> {
@@ -63,28 +63,63 @@ impl Scene<'_> {
     pub(super) fn follow_variables(&mut self, variables: &[Node]) -> Result<()> {
         for user in self.users(variables)? {
             let record = self.get(user);
-            self.replace_fields(user, &record, &self.recolored(user, &record))?;
-            self.follow_bindings(user, variables)?;
-            // An override may bind a layer.
-            let mut overrides = record["symbolData"]["symbolOverrides"].records();
-            if overrides.any(|patch| !self.bound(patch).is_empty()) {
-                self.descendants(user, |_| true)?
-                    .into_iter()
-                    .try_for_each(|layer| self.follow_bindings(layer, variables))?;
+            let binds_layers =
+                record["symbolData"]["symbolOverrides"].records().any(|patch| !self.bound(patch).is_empty());
+            self.follow_values(user, binds_layers)?;
+            // Its instances may be in another mode.
+            if self.bound(&record).iter().any(|(_, variable)| variables.contains(variable)) {
+                self.forget_glyphs(user);
+                self.note_change_within(user, true);
             }
         }
         Ok(())
     }
 
-    fn follow_bindings(&mut self, node: Node, variables: &[Node]) -> Result<()> {
+    /// Whether a mode is chosen for a node, or for anything around it.
+    pub(crate) fn has_chosen_mode(&self, node: Node) -> bool {
+        [node]
+            .into_iter()
+            .chain(self.ancestors(node))
+            .any(|holder| !self.get(holder)["variableModeBySetMap"].is_absent())
+    }
+
+    /// Brings a node and all inside it in step with the modes that now hold there.
+    pub(crate) fn follow_modes(&mut self, node: Node) -> Result<()> {
+        let stored = if self.is_layer(node) {
+            vec![self.node(self.id(node).root)]
+        } else {
+            self.stored_subtree(node).0
+        };
+        self.settle()?;
+        stored.into_iter().try_for_each(|inner| self.follow_values(inner, true))
+    }
+
+    fn follow_values(&mut self, node: Node, with_layers: bool) -> Result<()> {
         let record = self.get(node);
-        for (field, variable) in
-            self.bound(&record).into_iter().filter(|(_, variable)| variables.contains(variable))
-        {
-            self.resolve(variable, node).map_or(Ok(()), |value| self.take_value(node, field, &value))?;
+        self.replace_fields(node, &record, &self.recolored(node, &record))?;
+        self.follow_bindings(node)?;
+        if with_layers && self.kind(node) == Kind::Instance {
+            let mut bound = self.descendants(node, |_| true)?;
+            bound.retain(|&layer| !self.bound(&self.get(layer)).is_empty());
+            bound.iter().for_each(|&layer| self.forget_glyphs(layer));
+            if !bound.is_empty() {
+                self.derive_afresh(node)?;
+            }
         }
-        // Setting a field lets go of its variable.
-        MAPS.into_iter().try_for_each(|map| self.assign(node, map, record[map].clone()))
+        Ok(())
+    }
+
+    /// Gives its bound fields their values. In an instance that is no override.
+    pub(crate) fn follow_bindings(&mut self, node: Node) -> Result<()> {
+        for (field, value) in self.bound_values(&self.get(node), node).fields() {
+            self.derive(node, field, value)?;
+            self.follow(node, field);
+        }
+        Ok(())
+    }
+
+    fn forget_glyphs(&mut self, node: Node) {
+        *self.changed_texts.entry(self.guid(node)).or_default() |= Needs::GLYPHS;
     }
 
     pub(super) fn unbind_everywhere(&mut self, doomed: &[Node]) -> Result<()> {

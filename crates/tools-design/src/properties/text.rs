@@ -111,7 +111,10 @@ fn set_whole(scene: &mut Scene<'_>, node: Node, name: &str, value: &Json) -> Out
         _ => return Ok(false),
     };
     scene.expect(node, "a text", |kind| kind == Kind::Text)?;
-    scene.settle()?;
+    // A side that stops following the text keeps the size that it has come to.
+    if name == "textAutoResize" && fields[name] != scene.get(node)[name] {
+        scene.settle()?;
+    }
     scene.set_all(node, &fields)?;
     Ok(true)
 }

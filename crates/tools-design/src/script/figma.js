@@ -11,6 +11,8 @@ globalThis.run = async (source, exchange) => {
   /** @type {WeakMap<object, string>} */
   const targets = new WeakMap();
 
+  let missing = "";
+
   /** @type {(target: string, member: string, values?: unknown[]) => any} */
   const ask = (target, member, values) => {
     const line = JSON.stringify({ ask: [target, member, values ?? null] }, function (key, value) {
@@ -50,6 +52,7 @@ globalThis.run = async (source, exchange) => {
       // Figma has many members in two forms.
       const plain = member.replace(/Async$/, "");
       const found = ask(target, plain);
+      if (found?.$missing) missing = member;
       if (!found?.$method) return found?.$missing ? undefined : found;
       return plain === member
         ? (/** @type {unknown[]} */ ...values) => ask(target, plain, values)
@@ -72,6 +75,12 @@ globalThis.run = async (source, exchange) => {
   const quiet = () => {};
   const AsyncFunction = /** @type {FunctionConstructor} */ (globalThis.run.constructor);
   const script = new AsyncFunction("figma", "console", source);
-  const result = await script(proxy("figma"), { log: quiet, info: quiet, warn: quiet, error: quiet });
-  return JSON.stringify(result) ?? "null";
+  try {
+    const result = await script(proxy("figma"), { log: quiet, info: quiet, warn: quiet, error: quiet });
+    return JSON.stringify(result) ?? "null";
+  } catch (error) {
+    // The engine does not say what was not a function.
+    if (error instanceof TypeError && missing) error.message += ` (\`${missing}\` is not available here)`;
+    throw error;
+  }
 };

@@ -57,6 +57,7 @@ fn node_replace_with(editor: &mut Editor<'_>, NodeReplaceWith { id, jsx }: NodeR
         (editor.scene.parent(old).unwrap_or(old), editor.scene.placement(old).translation());
     let (new, answer) = editor.render(&jsx, parent, Some(editor.scene.index(old)))?;
     editor.scene.move_to(new, Some(corner.x), Some(corner.y))?;
+    editor.scene.take_role(new, old, false)?;
     editor.scene.remove(old)?;
     Ok(answer)
 }
