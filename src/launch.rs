@@ -62,7 +62,7 @@ pub(crate) async fn serve(
     }
     let server = Server::new(toolset, settings.server.clone()).context("--tools")?;
     banner::tools(&server);
-    let mut signals = Signals::listen().map_err(|error| Stop::Failed(error.into()))?;
+    let mut signals = Signals::listen(settings.http.is_none()).map_err(|error| Stop::Failed(error.into()))?;
     match settings.http.take() {
         Some(http) => listen::listen(server, http, &settings, signals, ready).await,
         None => tokio::select! {

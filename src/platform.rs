@@ -5,28 +5,36 @@ use std::{fs::File, io, path::Path};
 /// Requests to stop: SIGTERM, or Ctrl-C.
 pub(crate) struct Signals {
     #[cfg(unix)]
-    streams: [tokio::signal::unix::Signal; 2],
+    streams: Vec<tokio::signal::unix::Signal>,
 }
 
 #[cfg(unix)]
 impl Signals {
-    pub(crate) fn listen() -> io::Result<Self> {
+    /// `is_attached` adds SIGHUP, which a listener must go on ignoring under `nohup`.
+    pub(crate) fn listen(is_attached: bool) -> io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self { streams: [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?] })
+        let kinds = [SignalKind::terminate(), SignalKind::interrupt()]
+            .into_iter()
+            .chain(is_attached.then(SignalKind::hangup));
+        Ok(Self { streams: kinds.map(signal).collect::<io::Result<_>>()? })
     }
 
     pub(crate) async fn next(&mut self) {
-        let [terminate, interrupt] = &mut self.streams;
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
+        use std::task::Poll;
+        std::future::poll_fn(|cx| {
+            if self.streams.iter_mut().any(|stream| stream.poll_recv(cx).is_ready()) {
+                Poll::Ready(())
+            } else {
+                Poll::Pending
+            }
+        })
+        .await;
     }
 }
 
 #[cfg(not(unix))]
 impl Signals {
-    pub(crate) fn listen() -> io::Result<Self> {
+    pub(crate) fn listen(_: bool) -> io::Result<Self> {
         Ok(Self {})
     }
 

@@ -133,7 +133,12 @@ impl Settings {
             let folders = directories::ProjectDirs::from("", "", "toolyard")?;
             Some(folders.state_dir().unwrap_or(folders.data_local_dir()).to_owned())
         };
-        self.state_dir.clone().or_else(usual).context("this user has no home folder; give --state-dir")
+        Ok(std::path::absolute(
+            self.state_dir
+                .clone()
+                .or_else(usual)
+                .context("this user has no home folder; give --state-dir")?,
+        )?)
     }
 }
 

@@ -53,7 +53,7 @@ struct ToolFlags {
 #[derive(Default, clap::Args)]
 #[command(next_help_heading = "HTTP")]
 struct HttpFlags {
-    /// The port; 0 takes any that is free [default: $PORT, else 3000]
+    /// The port; 0 takes any that is free [default: $PORT, else 3000, or 3100 for design]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// The interface to listen on [default: 127.0.0.1]
@@ -112,7 +112,7 @@ struct LimitFlags {
     /// The largest HTTP request body [default: 4194304]
     #[arg(long, value_name = "N")]
     max_body_bytes: Option<NonZeroUsize>,
-    /// How long a body may take to arrive, a call to wait, and its work to run [default: 30]
+    /// How long a body may take to arrive, a call to wait, and its work to run [default: 30, and 10 for a script]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     deadline: Option<Milliseconds>,
     /// How long a connection may take to send a request's headers [default: 20]

@@ -1,6 +1,6 @@
 //! Nothing is lost: not a file to a save, nor an edit to a crash.
 
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::{fs, io::Write, os::unix::fs::PermissionsExt};
 
 use serde_json::json;
 
@@ -20,7 +20,7 @@ fn what_is_not_a_whole_figma_file_is_named_and_never_replaced() {
         (&whole[..whole.len() / 2], "truncated"),
         (b"MATLAB 5.0 MAT-file, Platform: GLNXA64", "MATLAB"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n", "Git LFS"),
-        (b"notes", "not a Figma file"),
+        (b"fig-leaf notes", "not a Figma file"),
     ] {
         fs::write(design.path("bad.fig"), bytes).unwrap();
         design.fails("open_file", json!({"path": "bad.fig"}), cause);
@@ -116,5 +116,63 @@ fn past_the_memory_budget_the_oldest_document_closes_with_its_edits_kept() {
         design.call("recover_document", json!({"document_id": listed["recoverable"][0]["document_id"]}))["pages"]
             [1]["name"],
         "mine"
+    );
+}
+
+#[test]
+fn an_edit_past_the_budget_is_refused_and_leaves_nothing_behind() {
+    let mut design = Design::start(&["--max-memory", "1"]);
+    design.call("new_document", json!({}));
+    design.fails(
+        "render",
+        json!({"jsx": "<Frame>{Array.from({length: 5000}, () => <Rect />)}</Frame>"}),
+        "its limit of 1 MiB",
+    );
+    assert_eq!(design.call("new_document", json!({})).get("recoverable"), None);
+    assert_eq!(design.call("list_documents", json!({}))["documents"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn an_edit_is_kept_while_a_long_call_runs() {
+    let mut design = Design::start(&["--deadline", "60"]);
+    design.call("create_page", json!({"name": "mine"}));
+    design.server.send(&crate::support::call("eval", json!({"code": "while (figma.root);"})));
+    design.server.request(&crate::support::message(2, "ping", json!({})));
+    design.server.process.terminate();
+    assert!(design.server.process.wait().success());
+    assert_eq!(design.another().call("list_documents", json!({}))["recoverable"][0]["nodes"], 3);
+}
+
+#[test]
+fn edits_survive_the_loss_of_a_large_files_images() {
+    let mut design = saved();
+    let (path, small) = (design.path("a b.fig"), fs::read(design.path("a b.fig")).unwrap());
+    let mut zip =
+        zip::ZipWriter::new_append(fs::File::options().read(true).write(true).open(&path).unwrap()).unwrap();
+    zip.start_file(
+        "images/aa",
+        zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
+    )
+    .unwrap();
+    zip.write_all(&vec![7; 9 << 20]).and(zip.finish().map_err(Into::into)).unwrap();
+    design.call("open_file", json!({"path": path}));
+    assert!(design.call("save_file", json!({"path": "copy.fig"}))["bytes"].as_u64() > Some(9 << 20));
+
+    fs::write(&path, small).unwrap();
+    design.call("create_page", json!({"name": "mine"}));
+    design.fails("save_file", json!({"path": "new.fig"}), "save without the images");
+    let id = design.call("close_document", json!({}))["closed"].clone();
+    assert_eq!(design.call("recover_document", json!({"document_id": id}))["pages"][1]["name"], "mine");
+    design.call("save_file", json!({"path": "new.fig", "without_images": true}));
+}
+
+#[test]
+fn the_client_hears_if_edits_cannot_be_kept() {
+    let mut design = Design::start(&[]);
+    fs::write(design.path("../state"), "in the way").unwrap();
+    design.call("create_page", json!({"name": "mine"}));
+    assert!(
+        eventually(|| design.call("list_pages", json!({}))["warning"].as_str().map(String::from))
+            .contains("save soon")
     );
 }

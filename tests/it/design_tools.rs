@@ -242,3 +242,25 @@ fn long_answers_come_in_parts() {
         assert_eq!(names, (0..200).map(|n| format!("r{n}")).collect::<Vec<_>>());
     }
 }
+
+#[test]
+fn a_long_text_comes_in_parts_and_a_long_name_is_cut() {
+    let mut design = Design::start(&["--max-bytes", "4096"]);
+    let id =
+        design
+            .call("render", json!({"jsx": "<Text name={'n'.repeat(9000)}>{'é'.repeat(500) + 'end'}</Text>"}))
+            ["id"]
+            .clone();
+    assert_eq!(
+        design.call("get_node", json!({"id": id}))["truncated"],
+        "for more characters, call get_node with offset 384"
+    );
+    assert_eq!(design.call("get_node", json!({"id": id, "offset": 500}))["characters"], "end");
+}
+
+#[test]
+fn shapes_that_cross_without_end_are_refused_at_once() {
+    let scribble = "<Vector name={n} bg='red' d={'M0 0' + Array.from({length: 4000}, (_, i) => `L${i * 617 % 997} ${i * 331 % 991}`).join('') + 'Z'} />";
+    let mut design = Design::with(&format!("<Frame>{{['a', 'b'].map(n => {scribble})}}</Frame>"));
+    design.fails("boolean_union", json!({"ids": ["@a", "@b"]}), "cross too often");
+}

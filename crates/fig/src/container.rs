@@ -119,8 +119,7 @@ impl Zip {
         let new = ZipArchive::new(Box::new(BufReader::new(file.try_clone()?)) as Box<dyn Source>)
             .ok()
             .filter(has_all);
-        let gone = "another program overwrote the file that this document's images were in; put that file back, then save";
-        (self.archive, *written) = (new.ok_or_else(|| Error::Invalid(gone.into()))?, modified);
+        (self.archive, *written) = (new.ok_or(Error::ImagesLost)?, modified);
         Ok(())
     }
 }
@@ -155,7 +154,7 @@ fn is_zip(start: &[u8]) -> Result<bool> {
     ];
     match start {
         [b'P', b'K', ..] => Ok(true),
-        [b'f', b'i', b'g', b'-', ..] => Ok(false),
+        _ if [b"fig-kiwi", b"fig-jam.", b"fig-deck"].iter().any(|sign| start.starts_with(*sign)) => Ok(false),
         [] => Err(Error::NotFigma("it is empty")),
         _ => Err(Error::NotFigma(
             others

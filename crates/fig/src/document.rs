@@ -36,7 +36,10 @@ pub struct Document {
     added_blobs: HashMap<Bytes, usize>,
     next_guid: Guid,
     history: History,
+    /// Of its nodes and blobs.
     bytes: usize,
+    container_bytes: usize,
+    budget: usize,
 }
 
 #[derive(Clone)]
@@ -94,7 +97,9 @@ impl Document {
             slots.iter().flatten().map(|slot| slot.header.guid.0).filter(|&session| session < 1 << 31);
         Ok(Self {
             next_guid: Guid(sessions.max().unwrap_or_default() + 1, 1),
-            bytes: data.len() + container.memory(),
+            bytes: data.len(),
+            container_bytes: container.memory(),
+            budget: usize::MAX,
             file_blobs: blobs.len(),
             added_blobs: HashMap::default(),
             history: History::default(),
@@ -120,8 +125,17 @@ impl Document {
 
     /// Roughly the bytes of memory that it takes.
     pub fn memory(&self) -> usize {
+        self.content_memory() + self.history.memory() + 100 * (self.slots.len() - self.node_count())
+    }
+
+    /// Refuses edits from now on that would have its content take more memory than this.
+    pub fn limit_memory(&mut self, bytes: usize) {
+        self.budget = bytes;
+    }
+
+    fn content_memory(&self) -> usize {
         const SCHEMA: usize = 256 << 10;
-        SCHEMA + self.bytes + self.history.memory() + 300 * self.slots.len() + 64 * self.blobs.len()
+        SCHEMA + self.bytes + self.container_bytes + 300 * self.node_count() + 64 * self.blobs.len()
     }
 
     /// Every record, in the file's order.
@@ -197,18 +211,32 @@ impl Document {
             self.slots.push(None);
         }
         if self.slots[at].as_ref().map(|old| &old.bytes) != slot.as_ref().map(|new| &new.bytes) {
+            let before = self.bytes;
             let old = self.swap(at, slot);
             step.remember(at, old);
+            // With a margin for the lengths that stand between blobs.
+            let most = self.budget.min(crate::limits::CANVAS_BYTES / 16 * 15);
+            if self.bytes > before && self.content_memory() > most {
+                return Err(crate::Error::TooLarge(format!(
+                    "the document would take more than its limit of {} MiB",
+                    most >> 20
+                )));
+            }
         }
         Ok(())
     }
 
     fn encode(&mut self, record: &Record) -> Result<Slot> {
         let (mut bytes, mut blobs) = (Vec::with_capacity(256), Vec::new());
+        let mut parts = 0;
         kiwi::encode(&mut bytes, Arc::make_mut(&mut self.schema), self.outline.node, record)?;
         crate::Value::from(record.clone()).visit(&mut |name, value| {
+            parts += 1;
             blobs.extend(value.index().filter(|&index| index >= self.file_blobs && name.ends_with("Blob")));
         });
+        if parts > crate::limits::NODE_PARTS {
+            return Err(crate::error::too_many_parts());
+        }
         if !blobs.is_empty() {
             self.outline.allow_blobs(&mut self.schema)?;
         }

@@ -15,6 +15,11 @@ pub enum Error {
     /// Something is past one of the [`limits`](crate::limits).
     #[error("{0}")]
     TooLarge(String),
+    /// A large file's images stay on disk, and that file was overwritten; see [`Snapshot::without_images`](crate::Snapshot::without_images).
+    #[error(
+        "another program overwrote the file that this document's images were in; put that file back, or save without the images"
+    )]
+    ImagesLost,
     /// No node has this id.
     #[error("Node \"{0}\" not found")]
     NotFound(String),
@@ -31,6 +36,14 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 pub(crate) fn damaged(cause: impl Into<String>) -> Error {
     Error::Damaged(cause.into())
+}
+
+#[cold]
+pub(crate) fn too_many_parts() -> Error {
+    Error::TooLarge(format!(
+        "one node may have {} parts, such as glyphs and overrides",
+        crate::limits::NODE_PARTS
+    ))
 }
 
 /// Returns [`Error::Invalid`] with the message, unless the condition holds.

@@ -59,6 +59,8 @@ pub mod limits {
     pub const SCHEMA_BYTES: usize = 4 << 20;
     /// Nodes in a document, and layers that one transaction may reach, those inside instances included.
     pub const NODES: usize = 2_000_000;
+    /// Parts of one node, such as glyphs and overrides. Decoded, each takes far more room than in the file.
+    pub const NODE_PARTS: usize = 1_000_000;
     /// Layers inside one instance.
     pub const INSTANCE_LAYERS: usize = 100_000;
     /// Levels of nodes within nodes.

@@ -69,7 +69,7 @@ pub(crate) struct Entry {
 
 impl<'d> Scene<'d> {
     pub(crate) fn new(document: &'d mut Document, fonts: &'d Fonts) -> Self {
-        let (step, entries, by_guid, pending, unwritten) = Default::default();
+        let (step, (entries, by_guid, pending, unwritten)) = (document.begin(), Default::default());
         let (changed_masters, changed_texts, measures, substituted, library) = Default::default();
         Self {
             document,

@@ -57,7 +57,7 @@ pub(crate) struct Reach {
 
 impl Editor<'_> {
     /// All that one needs to write code for a node, less what is at its default.
-    fn details(&self, node: Node, most_text: usize) -> Json {
+    fn details(&self, node: Node, skipped: usize, most_text: usize) -> Json {
         let (scene, mut shown) = (&self.scene, self.brief(node));
         let (kind, view) = (scene.kind(node), scene.view(node));
         if !kind.is_layer() {
@@ -98,9 +98,9 @@ impl Editor<'_> {
                 .for_each(|name| show(name, &Json::Null));
         }
         if kind == Kind::Text {
-            add_text(&mut shown, &view, most_text);
+            add_text(&mut shown, &view, skipped, most_text);
         }
-        let named = |node| json!({"id": self.id(node), "name": scene.name(node).as_str()});
+        let named = |node| json!({"id": self.id(node), "name": self.name(node)});
         let styles: Json = scene
             .styles(node)
             .into_iter()
@@ -123,7 +123,11 @@ impl Editor<'_> {
     /// A node and what is inside it, level by level while there is room. A node with children that are not shown has a `childCount`.
     pub(crate) fn tree(&self, top: Node, reach: Reach, mut room: usize) -> Outcome {
         let show = |node, most_text| {
-            if reach.is_detailed { self.details(node, most_text) } else { self.brief(node) }
+            if reach.is_detailed {
+                self.details(node, reach.offset.filter(|_| node == top).unwrap_or(0), most_text)
+            } else {
+                self.brief(node)
+            }
         };
         // Each node as it is shown, with its parent's place in this list.
         let mut shown = vec![(show(top, room / 4), 0)];
@@ -168,12 +172,15 @@ impl Editor<'_> {
     }
 }
 
-fn add_text(shown: &mut Json, view: &Record, most: usize) {
+fn add_text(shown: &mut Json, view: &Record, skipped: usize, most: usize) {
     let characters = view.characters();
-    let excerpt = &characters[..characters.floor_char_boundary(most)];
+    let rest = characters.char_indices().nth(skipped).map_or("", |(at, _)| &characters[at..]);
+    let excerpt = &rest[..rest.floor_char_boundary(most)];
     shown["characters"] = excerpt.into();
-    if excerpt.len() < characters.len() {
-        shown["characterCount"] = characters.encode_utf16().count().into();
+    if excerpt.len() < rest.len() {
+        shown["truncated"] =
+            format!("for more characters, call get_node with offset {}", skipped + excerpt.chars().count())
+                .into();
     }
     // Runs count code points, and answers UTF-16 units.
     let mut units = vec![0];

@@ -52,12 +52,16 @@ impl Editor<'_> {
         );
         let missing = editor.scene.commit()?;
         held.view = editor.view;
-        match answer.as_object_mut().filter(|_| !missing.is_empty()) {
-            Some(fields) => {
-                fields.insert("substitutedFonts".into(), json!({"missing": missing, "used": "Inter"}))
-            }
+        let substituted = (!missing.is_empty())
+            .then(|| ("substitutedFonts".into(), json!({"missing": missing, "used": "Inter"})));
+        let notes: Vec<_> = substituted
+            .into_iter()
+            .chain(held.trouble.lock().as_deref().map(|trouble| ("warning".into(), trouble.into())))
+            .collect();
+        match answer.as_object_mut().filter(|_| !notes.is_empty()) {
+            Some(fields) => fields.extend(notes),
             None => return Ok(text),
-        };
+        }
         Ok(answer.to_string())
     }
 
@@ -126,11 +130,18 @@ impl Editor<'_> {
         self.view.selection.iter().filter_map(|id| self.scene.find(id).ok()).collect()
     }
 
+    /// Its name, cut if it is so long that it would crowd out an answer.
+    pub(crate) fn name(&self, node: Node) -> String {
+        let name = self.scene.name(node);
+        let kept = &name[..name.floor_char_boundary(self.room() / 16)];
+        if kept.len() < name.len() { format!("{kept}…") } else { kept.into() }
+    }
+
     /// Its id, name and type.
     pub(crate) fn brief(&self, node: Node) -> Json {
         let kind = self.scene.kind(node);
         let stored = (kind == Kind::Other).then(|| self.scene.get(node)["type"].text().to_owned());
-        json!({"id": self.id(node), "name": self.scene.name(node).as_str(), "type": stored.as_deref().unwrap_or(kind.name())})
+        json!({"id": self.id(node), "name": self.name(node), "type": stored.as_deref().unwrap_or(kind.name())})
     }
 
     /// The box around these nodes on their page.

@@ -91,10 +91,16 @@ impl Handler for Bound {
         Box::pin(async move {
             let (id, operation) = (arguments.shift_remove(DOCUMENT), self.operation);
             let open = self.store.find(id.as_ref().and_then(Json::as_str), &call)?;
-            let work = move |store: &Store, held: &mut _| {
-                Editor::transact(store, held, |editor| (operation.run)(editor, arguments))
-            };
-            self.store.work(open, work).await.map(Answer::text)
+            self.store
+                .work(Arc::clone(&open), move |store, held| {
+                    // Scripts, batches and booleans.
+                    if operation.effect == Effect::Change || operation.name == "render" {
+                        open.before_long_work(held);
+                    }
+                    Editor::transact(store, held, |editor| (operation.run)(editor, arguments))
+                })
+                .await
+                .map(Answer::text)
         })
     }
 }

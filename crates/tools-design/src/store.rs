@@ -21,7 +21,7 @@ use toolyard_files::{Place, Root, Stamp};
 use toolyard_mcp::{Call, Failure, Principal};
 
 pub(crate) use self::opening::Source;
-use self::recovery::Recovery;
+use self::recovery::{Edits, Recovery};
 use crate::{Json, Options, Outcome, editor::View};
 
 pub(crate) struct Store {
@@ -43,6 +43,8 @@ pub(crate) struct Open {
     /// Whether the document's unsaved edits have a recovery file, and how far that has got.
     recovery: Mutex<Recovery>,
     summary: Mutex<Summary>,
+    /// Its unsaved edits from before the call in progress, if that may take long.
+    waiting: Mutex<Option<Edits>>,
 }
 
 /// What a call has to itself.
@@ -56,6 +58,8 @@ pub(crate) struct Held {
     /// The document's state when it was last the same as its file.
     saved: Option<u64>,
     is_closed: bool,
+    /// Why its recovery file cannot be written, while that lasts.
+    pub(crate) trouble: Arc<Mutex<Option<String>>>,
 }
 
 /// What is known of a document without waiting for it.
@@ -89,6 +93,15 @@ impl Held {
             memory: document.memory(),
             used: Instant::now(),
             desk,
+        }
+    }
+}
+
+impl Open {
+    /// Lets the edits so far reach their recovery file while a long call has the document.
+    pub(crate) fn before_long_work(&self, held: &Held) {
+        if self.recovery.try_lock().is_none_or(|recovery| recovery.state != held.unsaved()) {
+            *self.waiting.lock() = held.edits();
         }
     }
 }
@@ -141,6 +154,7 @@ impl Store {
         let mut held = Arc::clone(&open.held).lock_owned().await;
         self.blocking(move |store| {
             let outcome = if held.is_closed { Err(not_open(&open.id)) } else { work(store, &mut held) };
+            open.waiting.lock().take();
             let mut summary = open.summary.lock();
             *summary = held.summary(summary.desk.take());
             outcome

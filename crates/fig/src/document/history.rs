@@ -16,6 +16,8 @@ pub(crate) struct Step {
     slots: Vec<(usize, Option<Slot>)>,
     seen: HashSet<usize>,
     bytes: usize,
+    /// How many slots and blobs there were before it.
+    marks: Option<(usize, usize)>,
     /// The document's state before it.
     state: u64,
 }
@@ -75,6 +77,10 @@ impl Document {
             .is_some()
     }
 
+    pub(crate) fn begin(&self) -> Step {
+        Step { marks: Some((self.slots.len(), self.blobs.len())), ..Step::default() }
+    }
+
     pub(crate) fn keep(&mut self, mut step: Step) {
         let history = &mut self.history;
         if step.slots.is_empty() {
@@ -92,7 +98,13 @@ impl Document {
 
     /// Takes back a transaction that was not committed.
     pub(crate) fn discard(&mut self, step: Step) {
+        let Some((slots, blobs)) = step.marks else { return };
         self.revert(Step { state: self.history.state, ..step });
+        self.slots.truncate(slots);
+        for blob in self.blobs.drain(blobs..) {
+            self.bytes -= blob.len();
+            self.added_blobs.remove(&blob);
+        }
     }
 
     /// Puts back what `step` holds, and returns the step that reverses that.

@@ -20,6 +20,7 @@ use crate::{
 };
 
 /// A document's content at one moment. It is cheap to take, and can be written while edits go on.
+#[derive(Clone)]
 pub struct Snapshot {
     container: Container,
     envelope: Envelope,
@@ -66,6 +67,11 @@ impl Snapshot {
             return Err(damaged("what was about to be written did not read back the same"));
         }
         Ok(canvas)
+    }
+
+    /// The same nodes, in a new container.
+    pub fn without_images(&self) -> Result<Self> {
+        Ok(Self { container: Container::blank()?, ..self.clone() })
     }
 
     /// The whole file, in the container and the version that it came in.

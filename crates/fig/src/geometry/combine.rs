@@ -1,11 +1,12 @@
 //! Boolean operations, and flattening.
 
-use kurbo::{Affine, BezPath, PathEl};
+use kurbo::{Affine, BezPath, ParamCurveExtrema, PathEl, PathSeg};
 use linesweeper::{BinaryOp, FillRule};
 
 use super::{Area, Network, Outline, stroke};
 use crate::{Error, Kind, Node, Record, Result, Scene, error::require};
 
+const MAX_OVERLAPS: usize = 100_000;
 /// What a combined shape takes over from one of its parts.
 const LOOK: [&str; 9] = [
     "fillPaints",
@@ -19,7 +20,23 @@ const LOOK: [&str; 9] = [
     "opacity",
 ];
 
+/// Time and memory grow with the crossings, and there can be far more of those than curves.
+fn check_crossings(curves: impl Iterator<Item = PathSeg>) -> Result<()> {
+    let mut boxes: Vec<_> = curves.map(|curve| curve.bounding_box()).collect();
+    boxes.sort_by(|a, b| a.x0.total_cmp(&b.x0));
+    let abreast = boxes.iter().enumerate().flat_map(|(at, own)| {
+        boxes[at + 1..].iter().take_while(|other| other.x0 <= own.x1).map(|other| own.overlaps(*other))
+    });
+    let most = MAX_OVERLAPS + 4 * boxes.len();
+    require!(
+        abreast.take(100 * most).filter(|&overlaps| overlaps).nth(most).is_none(),
+        "the shapes cross too often to be combined: over {most} pairs of their curves overlap"
+    );
+    Ok(())
+}
+
 fn apply(a: &BezPath, b: &BezPath, rule: FillRule, operation: BinaryOp) -> Result<BezPath> {
+    check_crossings(a.segments().chain(b.segments()))?;
     let failed =
         |cause: &dyn std::fmt::Debug| Error::Invalid(format!("the shapes cannot be combined: {cause:?}"));
     let contours = linesweeper::binary_op(a, b, rule, operation).map_err(|error| failed(&error))?;

@@ -37,6 +37,8 @@ pub(crate) struct Reader<'b> {
     owner: &'b Bytes,
     rest: &'b [u8],
     depth: usize,
+    /// Records inside the outermost one so far.
+    parts: usize,
 }
 
 #[cold]
@@ -46,7 +48,7 @@ fn cut_short() -> Error {
 
 impl<'b> Reader<'b> {
     pub(crate) fn new(bytes: &'b Bytes) -> Self {
-        Self { owner: bytes, rest: bytes, depth: 0 }
+        Self { owner: bytes, rest: bytes, depth: 0, parts: 0 }
     }
 
     /// What `read` gives, with the bytes that it went over.
@@ -139,6 +141,10 @@ impl<'b> Reader<'b> {
         mut each: impl FnMut(&mut Self, usize, &Field) -> Result<()>,
     ) -> Result<()> {
         let definition = &schema.definitions[at];
+        self.parts = if self.depth == 0 { 0 } else { self.parts + 1 };
+        if self.parts > crate::limits::NODE_PARTS {
+            return Err(crate::error::too_many_parts());
+        }
         self.depth += 1;
         if self.depth > NESTING || (definition.form == Form::Struct && definition.fields.is_empty()) {
             return Err(damaged(format!(

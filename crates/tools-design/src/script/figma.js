@@ -13,12 +13,21 @@ globalThis.run = async (source, exchange) => {
 
   let missing = "";
 
+  /**
+   * A value with ids for its nodes, and text for the numbers that JSON would turn into null.
+   * @type {(value: any) => unknown}
+   */
+  const plain = (value) => {
+    if (typeof value === "number" && !isFinite(value)) return String(value);
+    if (typeof value !== "object" || value === null) return value;
+    if (targets.has(value)) return targets.get(value);
+    if (Array.isArray(value)) return value.map(plain);
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, plain(inner)]));
+  };
+
   /** @type {(target: string, member: string, values?: unknown[]) => any} */
   const ask = (target, member, values) => {
-    const line = JSON.stringify({ ask: [target, member, values ?? null] }, function (key, value) {
-      if (typeof value === "number" && !isFinite(value)) return String(value);
-      return targets.get(this[key]) ?? value;
-    });
+    const line = JSON.stringify({ ask: [target, member, plain(values ?? null)] });
     const reply = JSON.parse(exchange(line), (_, value) => (value?.$node ? proxy(value.$node) : value));
     if ("Err" in reply) throw new Error(reply.Err);
     return reply.Ok;
@@ -50,13 +59,13 @@ globalThis.run = async (source, exchange) => {
       if (member === "toString") return () => `[${target}]`;
       if (Object.hasOwn(local, member)) return local[member].bind(null, made);
       // Figma has many members in two forms.
-      const plain = member.replace(/Async$/, "");
-      const found = ask(target, plain);
+      const name = member.replace(/Async$/, "");
+      const found = ask(target, name);
       if (found?.$missing) missing = member;
       if (!found?.$method) return found?.$missing ? undefined : found;
-      return plain === member
-        ? (/** @type {unknown[]} */ ...values) => ask(target, plain, values)
-        : async (/** @type {unknown[]} */ ...values) => ask(target, plain, values);
+      return name === member
+        ? (/** @type {unknown[]} */ ...values) => ask(target, name, values)
+        : async (/** @type {unknown[]} */ ...values) => ask(target, name, values);
     };
     /** @type {object} */
     const made = new Proxy(

@@ -1,7 +1,7 @@
 //! Our side of the `figma` object: the part of the Plugin API that scripts get.
 
 use serde_json::json;
-use toolyard_fig::{Kind, Node};
+use toolyard_fig::{Axis, Kind, Node, Sizing};
 use toolyard_mcp::Failure;
 
 use crate::{
@@ -87,7 +87,8 @@ impl Editor<'_> {
     fn node_member(&mut self, node: Node, member: &str) -> Outcome {
         let (scene, kind) = (&self.scene, self.scene.kind(node));
         Ok(match member {
-            "name" | "type" => self.brief(node)[member].take(),
+            "name" => scene.name(node).as_str().into(),
+            "type" => self.brief(node)[member].take(),
             "parent" => scene.parent(node).map(|parent| self.handle(parent)).into(),
             "children" if kind.has_children() || kind == Kind::Document => {
                 self.handles(scene.children(node)?)
@@ -104,10 +105,34 @@ impl Editor<'_> {
                 self.describe_variable(node)?.get(member).cloned().unwrap_or(json!({"$missing": true}))
             }
             _ => {
-                self.scene.settle()?;
+                if self.is_computed(node, member) {
+                    self.scene.settle()?;
+                }
                 self.property(node, &self.scene.view(node), member).unwrap_or(json!({"$missing": true}))
             }
         })
+    }
+
+    /// Whether a property may depend on layout. Settling for any other would make a loop over a frame's children quadratic.
+    fn is_computed(&self, node: Node, member: &str) -> bool {
+        let (scene, record) = (&self.scene, self.scene.get(node));
+        let is_free = !scene.is_layer(node) && scene.master_of(node).is_none();
+        let is_given = |axis| {
+            let has_limits = !(record["minSize"].is_absent() && record["maxSize"].is_absent());
+            let is_held = scene
+                .parent(node)
+                .is_some_and(|parent| scene.is_in_flow(node) || scene.kind(parent) == Kind::Page);
+            is_held
+                && !has_limits
+                && !scene.kind(node).is_group()
+                && scene.sizing(node, axis) == Sizing::Fixed
+        };
+        match member {
+            "width" => !(is_free && is_given(Axis::Horizontal)),
+            "height" => !(is_free && is_given(Axis::Vertical)),
+            "x" | "y" | "vectorNetwork" => true,
+            _ => !is_free || ["Transform", "Box", "grid"].iter().any(|sign| member.contains(sign)),
+        }
     }
 
     fn figma_call(&mut self, member: &str, [first, second, third, fourth]: &[Json; 4]) -> Outcome {

@@ -28,7 +28,15 @@ impl Held {
     pub(super) fn new(document: Document, file: Option<(PathBuf, Stamp)>) -> Self {
         let (path, saved) = (file.as_ref().map(|(path, _)| path.clone()), Some(document.state()));
         let files: HashMap<_, _> = file.into_iter().map(|(path, stamp)| (path, (stamp, false))).collect();
-        Self { document, view: View::default(), path, files, saved, is_closed: false }
+        Self {
+            document,
+            view: View::default(),
+            path,
+            files,
+            saved,
+            is_closed: false,
+            trouble: Arc::default(),
+        }
     }
 }
 
@@ -64,18 +72,21 @@ impl Store {
         let mut recovery = Recovery::new(&shelf, &id)?;
         let (held, recovery) = self
             .blocking(move |store| {
-                let held = match source {
+                let is_file = matches!(source, Source::File(_));
+                let mut held = match source {
                     Source::Blank => Held::new(Document::blank(), None),
                     Source::File(path) => store.read(&path)?,
                     Source::Kept(_) => recovery.restore()?,
                 };
                 let (needed, budget) = (held.document.memory(), store.options.memory);
                 require!(
-                    needed <= budget,
+                    needed <= budget || !is_file,
                     "the document needs {} MiB, and --max-memory allows {}",
                     needed.div_ceil(1 << 20),
                     budget >> 20
                 );
+                held.document.limit_memory(budget);
+                recovery.trouble = Arc::clone(&held.trouble);
                 Ok((held, recovery))
             })
             .await?;
@@ -85,6 +96,7 @@ impl Store {
             summary: held.summary(None).into(),
             held: Arc::new(held.into()),
             recovery: recovery.into(),
+            waiting: None.into(),
         });
         self.open.lock().insert(open.id.clone(), Arc::clone(&open));
         Ok(open)

@@ -9,10 +9,12 @@ use std::{
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use toolyard_fig::{Document, Snapshot};
@@ -54,6 +56,8 @@ pub(super) struct Recovery {
     pub(super) state: Option<u64>,
     /// The document is closed, and the folder no longer ours.
     is_released: bool,
+    /// See [`Held::trouble`].
+    pub(super) trouble: Arc<Mutex<Option<String>>>,
 }
 
 impl Held {
@@ -75,7 +79,13 @@ impl Recovery {
             id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit()),
             "{id:.40?} is not a document_id"
         );
-        Ok(Self { folder: shelf.join(id), lock: None, state: None, is_released: false })
+        Ok(Self {
+            folder: shelf.join(id),
+            lock: None,
+            state: None,
+            is_released: false,
+            trouble: Arc::default(),
+        })
     }
 
     /// Makes the folder hold `edits`, or with `None` removes it.
@@ -87,7 +97,19 @@ impl Recovery {
                 private::create_folder(&self.folder)?;
                 self.claim()?;
                 match self.state {
-                    None => private::replace(&self.folder.join("base.fig"), |file| snapshot.write(file))?,
+                    None => {
+                        let base = |snapshot: &Snapshot| {
+                            private::replace(&self.folder.join("base.fig"), |file| snapshot.write(file))
+                        };
+                        // The nodes are still worth having.
+                        base(snapshot).or_else(|error| {
+                            if matches!(error, toolyard_fig::Error::ImagesLost) {
+                                base(&snapshot.without_images()?)
+                            } else {
+                                Err(error)
+                            }
+                        })?;
+                    }
                     Some(_) => write(&self.folder.join("canvas.fig"), &snapshot.canvas()?)?,
                 }
                 write(&self.folder.join("about.json"), &serde_json::to_vec(about)?)?;

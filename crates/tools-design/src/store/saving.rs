@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use toolyard_fig::Snapshot;
 use toolyard_files::{Place, Stamp};
 use toolyard_mcp::Failure;
 
@@ -10,18 +11,25 @@ use super::{Held, Store, backup};
 use crate::{Outcome, require, values::within};
 
 impl Store {
-    pub(crate) fn save(&self, held: &mut Held, path: Option<PathBuf>, overwrite: bool) -> Outcome {
+    pub(crate) fn save(
+        &self,
+        held: &mut Held,
+        path: Option<PathBuf>,
+        overwrite: bool,
+        without_images: bool,
+    ) -> Outcome {
         let path = path
             .or(held.path.clone())
             .ok_or_else(|| Failure::new("the document has no file yet; give a path"))?;
-        let place = self.place(&path)?;
+        let (place, snapshot) = (self.place(&path)?, held.document.snapshot());
+        let snapshot = if without_images { snapshot.without_images()? } else { snapshot };
         within(
             format_args!("{} was not saved", place.path().display()),
-            self.replace(held, &place, overwrite),
+            self.replace(held, &snapshot, &place, overwrite),
         )
     }
 
-    fn replace(&self, held: &mut Held, place: &Place<'_>, overwrite: bool) -> Outcome {
+    fn replace(&self, held: &mut Held, snapshot: &Snapshot, place: &Place<'_>, overwrite: bool) -> Outcome {
         let (_alone, path) = (self.saving.lock(), place.path());
         let look = || place.open()?.map(|file| Stamp::of(&file).map(|stamp| (file, stamp))).transpose();
         let (present, known) = (look()?, held.files.get(&path).copied());
@@ -42,7 +50,6 @@ impl Store {
                 )?);
             }
         }
-        let snapshot = held.document.snapshot();
         let written = place.replace(|file| {
             snapshot.write(file)?;
             require!(

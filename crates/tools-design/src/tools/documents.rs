@@ -86,17 +86,20 @@ struct SaveFile {
     /// Save even if the file has changed since it was opened
     #[serde(default)]
     overwrite: bool,
+    /// Leave out the images, for when they can no longer be read
+    #[serde(default)]
+    without_images: bool,
     document_id: Option<String>,
 }
 
 async fn save_file(
     store: Arc<Store>,
-    SaveFile { path, overwrite, document_id }: SaveFile,
+    SaveFile { path, overwrite, without_images, document_id }: SaveFile,
     call: Call,
 ) -> Outcome<Answer> {
     let open = store.find(document_id.as_deref(), &call)?;
     store
-        .work(open, move |store, held| store.save(held, path, overwrite))
+        .work(open, move |store, held| store.save(held, path, overwrite, without_images))
         .await
         .map(|saved| Answer::text(saved.to_string()))
 }

@@ -38,7 +38,7 @@ struct GetNode {
     id: String,
     /// Levels of children; 0 for none
     depth: Option<usize>,
-    /// Children to skip
+    /// Children to skip, or characters of a long text
     offset: Option<usize>,
 }
 

@@ -12,7 +12,7 @@ operations! {
 impl Editor<'_> {
     /// `answer`, with the pages.
     pub(crate) fn with_pages(&self, answer: Json, offset: Option<usize>) -> Outcome {
-        let show = |&page: &_| json!({"id": self.id(page), "name": self.scene.name(page).as_str()});
+        let show = |&page: &_| json!({"id": self.id(page), "name": self.name(page)});
         Ok(self.paged(answer, "pages", &self.scene.pages()?, offset, show))
     }
 
@@ -29,7 +29,7 @@ struct ListPages {
 }
 
 fn list_pages(editor: &mut Editor<'_>, ListPages { offset }: ListPages) -> Outcome {
-    editor.with_pages(json!({"current": editor.scene.name(editor.page()?).as_str()}), offset)
+    editor.with_pages(json!({"current": editor.name(editor.page()?)}), offset)
 }
 
 /// Makes a page the current one, on which tools search and create.
@@ -50,7 +50,7 @@ fn switch_page(editor: &mut Editor<'_>, SwitchPage { page }: SwitchPage) -> Outc
     let found = named.first().copied().or(editor.node(&page).ok().filter(|node| pages.contains(node)));
     let found = found.ok_or_else(|| Failure::new(format!("Page {page:.80?} not found; see list_pages")))?;
     editor.turn_to(found)?;
-    Ok(json!({"page": editor.scene.name(found).as_str(), "id": editor.id(found)}))
+    Ok(json!({"page": editor.name(found), "id": editor.id(found)}))
 }
 
 /// Selects nodes, in place of those selected before.
