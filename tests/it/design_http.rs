@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{Http, call, design, eventually, message, outcome, stateless};
+use crate::support::{Document, Http, Issuer, call, design, eventually, message, outcome, stateless};
 
 fn start(flags: &[&str]) -> (Http, TempDir) {
     let folder = TempDir::new().unwrap();
@@ -87,4 +87,21 @@ fn eval_is_there_only_when_allowed() {
                 .contains("not a tool that a batch can run")
         );
     }
+}
+
+#[test]
+fn a_document_and_its_recovery_file_belong_to_their_principal() {
+    let issuer = Issuer::start("http");
+    let settings = Document::new(format!("[http]\nmode = 'oidc'\n{}", issuer.settings()));
+    let (server, _folder) = start(&["--config", &settings.path]);
+    let send = |subject, tool, arguments| {
+        let bearer = issuer.bearer(json!({}), json!({"sub": subject}));
+        outcome(&server.post(&stateless(call(tool, arguments)), &[("authorization", &bearer)]).reply())
+    };
+    let id = send("first", "new_document", json!({})).unwrap()["document_id"].clone();
+    send("first", "create_page", json!({"name": "Two", "document_id": id})).unwrap();
+    assert!(send("second", "list_pages", json!({"document_id": id})).unwrap_err().contains("is not open"));
+    send("first", "close_document", json!({"document_id": id})).unwrap();
+    assert!(send("second", "recover_document", json!({"document_id": id})).is_err());
+    assert_eq!(send("first", "list_documents", json!({})).unwrap()["recoverable"][0]["document_id"], id);
 }

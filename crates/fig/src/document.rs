@@ -4,6 +4,8 @@ mod history;
 mod index;
 mod message;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 
 use std::{fs::File, sync::Arc};
 

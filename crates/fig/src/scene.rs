@@ -1,6 +1,7 @@
 //! One transaction on a document: the nodes that it has reached, and how to read them.
 
 mod edit;
+mod grouping;
 mod placement;
 mod settle;
 mod styles;

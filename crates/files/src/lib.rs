@@ -1,5 +1,5 @@
 //! Careful file handling: a [`Root`] that no path can leave, writes that happen whole or not at all,
-//! and [private](private) files for our own state.
+//! and [private] files for our own state.
 
 mod atomic;
 pub mod private;
