@@ -6,6 +6,7 @@ mod conformance;
 mod examples;
 mod figma;
 mod gitea;
+mod godot_text;
 mod namespace;
 mod nginx;
 mod open_pencil;

@@ -30,6 +30,9 @@ enum Task {
         /// A folder of .fig files that Figma wrote
         #[arg(long, env = "FIGMA_FILES")]
         designs: PathBuf,
+        /// A folder of projects that Godot wrote
+        #[arg(long, env = "GODOT_PROJECTS")]
+        projects: PathBuf,
         /// Run only the tests whose names hold this
         filter: Option<String>,
     },
@@ -44,7 +47,7 @@ fn main() -> anyhow::Result<()> {
     let programs = Programs::new(&shell)?;
     match task {
         Task::Lint => lint(&shell, &programs),
-        Task::Outside { schemas, designs, filter } => {
+        Task::Outside { schemas, designs, projects, filter } => {
             programs.install_for_tests()?;
             cmd!(shell, "cargo build --workspace --all-targets --locked").run()?;
             let tests = cmd!(
@@ -54,6 +57,7 @@ fn main() -> anyhow::Result<()> {
             Ok(tests
                 .env("OUTSIDE_PROGRAMS", &programs.home)
                 .env("FIGMA_FILES", std::path::absolute(designs)?)
+                .env("GODOT_PROJECTS", std::path::absolute(projects)?)
                 .env("MCP_SCHEMA_DIR", std::path::absolute(schemas)?)
                 .run()?)
         }

@@ -1,0 +1,6 @@
+//! The crate, through its public interface.
+#![allow(clippy::unwrap_used)]
+
+mod editing;
+mod generated;
+mod reading;
