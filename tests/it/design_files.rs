@@ -176,3 +176,12 @@ fn the_client_hears_if_edits_cannot_be_kept() {
             .contains("save soon")
     );
 }
+
+#[test]
+fn a_file_past_the_budget_is_refused_before_it_is_unpacked() {
+    let mut large = Design::with("<Rect name={'n'.repeat(2 << 20)} />");
+    large.call("save_file", json!({"path": "large.fig"}));
+    let mut design = Design::start(&["--max-memory", "1"]);
+    fs::copy(large.path("large.fig"), design.path("large.fig")).unwrap();
+    design.fails("open_file", json!({"path": "large.fig"}), "unpacks to more than the limit of 1 MiB");
+}

@@ -106,3 +106,15 @@ fn an_issuer_that_is_not_what_it_should_be_refuses_the_launch() {
         assert!(said.contains(expected), "{said}");
     }
 }
+
+#[test]
+fn no_subject_can_take_every_session() {
+    let issuer = Issuer::start("http");
+    let server = serve(&issuer, &MockApi::new(), &["--max-sessions", "2"]);
+    let [first, second] =
+        ["first", "second"].map(|subject| issuer.bearer(json!({}), json!({"sub": subject})));
+    assert_eq!(
+        [&first, &first, &first, &second, &second, &first].map(|bearer| status(&server, bearer)),
+        [200, 200, 503, 200, 503, 503]
+    );
+}

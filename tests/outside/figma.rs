@@ -101,7 +101,7 @@ fn inter_is_set_as_figma_set_it() {
             let is_right = (now.height - then.height).abs() <= 1.0
                 && (now.width - then.width).abs() <= 1.0 + then.width * 0.03;
             if !is_right {
-                println!("  {:.30?} is {now:.1}, not {then:.1}", before.characters());
+                println!("  \"{:.30}\" is {now:.1}, not {then:.1}", before.characters());
             }
             (right, all) = (right + usize::from(is_right), all + 1);
         }

@@ -30,8 +30,8 @@ impl Envelope {
         Ok(Self { header, schema: deflate(schema)?.into(), is_zstd: true, further: Vec::new() })
     }
 
-    /// The envelope, the schema and the data of a canvas.
-    pub(crate) fn open(canvas: &[u8]) -> Result<(Self, Bytes, Bytes)> {
+    /// The envelope, the schema and the data of a canvas, which may unpack to `limit` bytes.
+    pub(crate) fn open(canvas: &[u8], limit: usize) -> Result<(Self, Bytes, Bytes)> {
         let cut_short = || damaged("it is truncated, in the middle of its canvas");
         if !canvas.starts_with(b"fig-") {
             return Err(Error::NotFigma("its canvas.fig is something else"));
@@ -55,7 +55,7 @@ impl Envelope {
         Ok((
             envelope,
             unpack(schema, "schema", limits::SCHEMA_BYTES)?,
-            unpack(data, "canvas", limits::CANVAS_BYTES)?,
+            unpack(data, "canvas", limit.min(limits::CANVAS_BYTES))?,
         ))
     }
 

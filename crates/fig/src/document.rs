@@ -55,17 +55,23 @@ pub(crate) struct Slot {
 impl Document {
     /// Opens a `.fig` file. A large one is read from again when it is saved, for its images.
     pub fn open(file: File) -> Result<Self> {
-        Container::open(file).and_then(|(container, canvas)| Self::new(container, &canvas))
+        Self::open_within(file, usize::MAX)
+    }
+
+    /// Like [`Document::open`], but refuses a canvas that unpacks to more than `bytes`, before it does.
+    pub fn open_within(file: File, bytes: usize) -> Result<Self> {
+        Container::open(file).and_then(|(container, canvas)| Self::new(container, &canvas, bytes))
     }
 
     /// Opens a `.fig` file with another canvas in place of its own; see [`Snapshot::canvas`].
     pub fn open_with_canvas(file: File, canvas: &[u8]) -> Result<Self> {
-        Self::new(Container::open(file)?.0, canvas)
+        Self::new(Container::open(file)?.0, canvas, usize::MAX)
     }
 
     /// Reads a `.fig` file from memory.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
-        Container::from_bytes(bytes.into()).and_then(|(container, canvas)| Self::new(container, &canvas))
+        Container::from_bytes(bytes.into())
+            .and_then(|(container, canvas)| Self::new(container, &canvas, usize::MAX))
     }
 
     /// A document with one empty page.
@@ -86,8 +92,8 @@ impl Document {
         made().expect("a blank document fits our own schema")
     }
 
-    fn new(container: Container, canvas: &[u8]) -> Result<Self> {
-        let (envelope, schema, data) = Envelope::open(canvas)?;
+    fn new(container: Container, canvas: &[u8], limit: usize) -> Result<Self> {
+        let (envelope, schema, data) = Envelope::open(canvas, limit)?;
         Self::assemble(container, envelope, Schema::decode(&schema)?, &data)
     }
 

@@ -61,7 +61,7 @@ impl Snapshot {
             envelope.schema = deflate(&schema.encode())?.into();
         }
         let canvas = envelope.seal(&data)?;
-        let (_, schema, unpacked) = Envelope::open(&canvas)?;
+        let (_, schema, unpacked) = Envelope::open(&canvas, usize::MAX)?;
         let (_, slots, _) = message::split(&Schema::decode(&schema)?, &unpacked)?;
         if unpacked != data || slots.len() != self.nodes.len() {
             return Err(damaged("what was about to be written did not read back the same"));

@@ -67,6 +67,16 @@ impl Record {
         }
     }
 
+    /// Whether it would fill an auto-layout parent on either axis.
+    pub(super) fn may_fill(&self) -> bool {
+        self["stackChildPrimaryGrow"].or(0.0) > 0.0 || self.own_alignment() == "STRETCH"
+    }
+
+    /// Whether it takes room in an auto-layout parent.
+    pub(super) fn flows(&self) -> bool {
+        self.is_visible() && self["stackPositioning"].text() != "ABSOLUTE"
+    }
+
     /// The axis of a node that lies along its parent's `axis`; `None` if it is at a slant.
     pub(super) fn axis_along(&self, axis: Axis) -> Option<Axis> {
         let [m00, m10, ..] = self.transform().as_coeffs();
@@ -101,7 +111,7 @@ impl Scene<'_> {
                 record.own_alignment() == "STRETCH"
             }
         };
-        if self.fill_field(node, axis).is_some_and(fills) {
+        if record.may_fill() && self.fill_field(node, axis).is_some_and(fills) {
             Sizing::Fill
         } else if self.hugs(node, axis) {
             Sizing::Hug

@@ -109,19 +109,22 @@ impl Scene<'_> {
     pub(super) fn stack_children(&mut self, node: Node, size: Size) -> Result<()> {
         self.anchor_children(node)?;
         for (child, corner, room) in self.arrange(node, [Some(size.width), Some(size.height)])?.boxes {
-            let size = self.measure(child, self.given(child, [Some(room.width), Some(room.height)]))?;
-            self.place(child, size)?;
+            if !self.keeps_size(child) {
+                let size = self.measure(child, self.given(child, [Some(room.width), Some(room.height)]))?;
+                self.place(child, size)?;
+            }
             self.shift(child, corner - self.get(child).bounds().origin())?;
         }
         Ok(())
     }
 
+    /// Whether no edit has reached a child, and its size does not depend on its parent's.
+    fn keeps_size(&self, child: Node) -> bool {
+        self.entry(child).needs.is_empty() && !self.get(child).may_fill()
+    }
+
     pub(super) fn flowing(&self, node: Node) -> Result<Vec<Node>> {
-        Ok(self
-            .children(node)?
-            .into_iter()
-            .filter(|&child| self.get(child).is_visible() && self.is_in_flow(child))
-            .collect())
+        Ok(self.children(node)?.into_iter().filter(|&child| self.get(child).flows()).collect())
     }
 
     pub(super) fn content_size(&self, node: Node, known: Known) -> Result<Size> {
@@ -234,9 +237,12 @@ impl Scene<'_> {
 
     fn child_style(&self, frame: &Record, child: Node, known: Known) -> Style {
         let (record, primary) = (self.get(child), frame.primary_axis());
-        let own = |axis| record.axis_along(axis);
-        let fills = |axis| own(axis).is_some_and(|own| self.sizing(child, own) == Sizing::Fill);
-        let is_measured = |axis| fills(axis) || own(axis).is_some_and(|own| self.hugs(child, own));
+        let own = Axis::BOTH.map(|axis| record.axis_along(axis));
+        let own = |axis: Axis| own[axis as usize];
+        let (is_kept, size) = (self.keeps_size(child), record.bounds().size());
+        let fills = |axis| !is_kept && own(axis).is_some_and(|own| self.sizing(child, own) == Sizing::Fill);
+        let is_measured =
+            |axis| fills(axis) || (!is_kept && own(axis).is_some_and(|own| self.hugs(child, own)));
         let outside = if frame["bordersTakeSpace"].is_true() && self.kind(child) != Kind::Text {
             stroke_widths(&record)[1]
         } else {
@@ -244,7 +250,7 @@ impl Scene<'_> {
         };
         let [top, right, bottom, left] = outside.map(|width| limit(Some(width)));
         Style {
-            size: sides(|axis| length((!is_measured(axis)).then(|| axis.of(record.bounds().size())))),
+            size: sides(|axis| length((!is_measured(axis)).then(|| axis.of(size)))),
             min_size: sides(|axis| {
                 limit(own(axis).and_then(|own| record.limit("minSize", own)).or(Some(0.0)))
             }),
@@ -278,7 +284,7 @@ impl Scene<'_> {
         if self.kind(node) == Kind::Text {
             return self.get(node).typeset()["baselines"].list().first()?["position"]["y"].number();
         }
-        let first = *self.flowing(node).ok()?.first()?;
+        let first = *self.flowing(node).ok().filter(|_| self.is_stack(node))?.first()?;
         Some(self.get(first).bounds().y0 + self.baseline(first)?)
     }
 }

@@ -33,7 +33,7 @@ impl HostRule {
                 "add it with --allowed-hosts, or pass --disable-host-check behind a proxy that checks it"
             }
         };
-        Err(Refusal::new(StatusCode::FORBIDDEN, format!("the Host {host:.256?} is not allowed; {advice}")))
+        Err(Refusal::new(StatusCode::FORBIDDEN, format!("the Host \"{host:.256}\" is not allowed; {advice}")))
     }
 }
 

@@ -21,7 +21,7 @@ impl OriginRule {
             let is_own = self.own_loopback && is_own_loopback(origin, request);
             if !is_own && !self.is_configured(origin) {
                 let reason = format!(
-                    "the Origin {origin:.256?} is not allowed; name it with --origin if you trust that page"
+                    "the Origin \"{origin:.256}\" is not allowed; name it with --origin if you trust that page"
                 );
                 return Err(Refusal::new(StatusCode::FORBIDDEN, reason));
             }

@@ -107,7 +107,7 @@ impl Store {
         let read = || {
             let file = place.open()?.ok_or_else(|| Failure::new("there is no such file"))?;
             let stamp = Stamp::of(&file)?;
-            Ok(Held::new(Document::open(file)?, Some((place.path(), stamp))))
+            Ok(Held::new(Document::open_within(file, self.options.memory)?, Some((place.path(), stamp))))
         };
         within(place.path().display(), read())
     }

@@ -77,7 +77,7 @@ impl Recovery {
     pub(super) fn new(shelf: &Path, id: &str) -> Outcome<Self> {
         require!(
             id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit()),
-            "{id:.40?} is not a document_id"
+            "\"{id:.40}\" is not a document_id"
         );
         Ok(Self {
             folder: shelf.join(id),

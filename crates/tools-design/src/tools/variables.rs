@@ -82,9 +82,9 @@ impl Editor<'_> {
         let modes = self.scene.modes(collection)?;
         let found = modes.iter().find(|(id, name)| wanted.parse() == Ok(*id) || name == wanted);
         let known = || modes.iter().map(|(id, name)| format!("{name} ({id})")).collect::<Vec<_>>().join(", ");
-        found
-            .map(|(id, _)| *id)
-            .ok_or_else(|| Failure::new(format!("Mode {wanted:.80?} not found; the modes are {}", known())))
+        found.map(|(id, _)| *id).ok_or_else(|| {
+            Failure::new(format!("Mode \"{wanted:.80}\" not found; the modes are {}", known()))
+        })
     }
 
     /// Tools give every value as text. Null is the type's plainest value.

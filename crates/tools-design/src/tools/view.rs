@@ -44,11 +44,12 @@ fn switch_page(editor: &mut Editor<'_>, SwitchPage { page }: SwitchPage) -> Outc
     let named: Vec<_> = pages.iter().copied().filter(|&other| editor.scene.name(other) == page).collect();
     crate::require!(
         named.len() < 2,
-        "{} pages are named {page:.80?}; give an id from list_pages",
+        "{} pages are named \"{page:.80}\"; give an id from list_pages",
         named.len()
     );
     let found = named.first().copied().or(editor.node(&page).ok().filter(|node| pages.contains(node)));
-    let found = found.ok_or_else(|| Failure::new(format!("Page {page:.80?} not found; see list_pages")))?;
+    let found =
+        found.ok_or_else(|| Failure::new(format!("Page \"{page:.80}\" not found; see list_pages")))?;
     editor.turn_to(found)?;
     Ok(json!({"page": editor.name(found), "id": editor.id(found)}))
 }
