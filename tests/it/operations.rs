@@ -146,16 +146,22 @@ fn an_approval_from_one_replica_works_on_another_for_the_same_caller() {
     assert_eq!(text(&second.post(&write, &[("authorization", "Bearer a")]).reply()), "{}");
 }
 
-#[test]
-fn in_a_session_the_question_comes_on_the_calls_own_stream() {
-    let api = MockApi::new();
-    let server = Http::api(&Document::pets(), &api, &["--confirm-writes"]);
+/// A session whose client can be asked, and the stream of a write in it.
+fn start_a_write(server: &Http) -> (String, reqwest::blocking::Response) {
     let opened = server.post(&message(1, "initialize", json!({"capabilities": {"elicitation": {}}})), &[]);
     let session = [("mcp-session-id", opened.header("mcp-session-id"))];
     let stream = server
         .prepare("POST", "/mcp", Some(&call("pets_add", json!({"name": "Rex"}))), &session)
         .send()
         .unwrap();
+    (opened.header("mcp-session-id").into(), stream)
+}
+
+#[test]
+fn in_a_session_the_question_comes_on_the_calls_own_stream() {
+    let api = MockApi::new();
+    let server = Http::api(&Document::pets(), &api, &["--confirm-writes"]);
+    let (session, stream) = start_a_write(&server);
     let mut events = BufReader::new(stream)
         .lines()
         .filter_map(|line| serde_json::from_str::<Value>(line.unwrap().strip_prefix("data: ")?).ok());
@@ -163,7 +169,7 @@ fn in_a_session_the_question_comes_on_the_calls_own_stream() {
         json!({"jsonrpc": "2.0", "id": events.next().unwrap()["id"], "result": {"action": "accept"}});
     server.post(&approval, &[("mcp-session-id", &server.session(&[]))]);
     assert!(api.seen().is_empty(), "another session's answer does not count");
-    assert_eq!(server.post(&approval, &session).status, 202);
+    assert_eq!(server.post(&approval, &[("mcp-session-id", &session)]).status, 202);
     assert_eq!(text(&events.next().unwrap()), "{}");
 }
 
@@ -171,12 +177,7 @@ fn in_a_session_the_question_comes_on_the_calls_own_stream() {
 fn a_shutdown_withdraws_an_open_question() {
     let api = MockApi::new();
     let mut server = Http::api(&Document::pets(), &api, &["--confirm-writes"]);
-    let opened = server.post(&message(1, "initialize", json!({"capabilities": {"elicitation": {}}})), &[]);
-    let session = [("mcp-session-id", opened.header("mcp-session-id"))];
-    let stream = server
-        .prepare("POST", "/mcp", Some(&call("pets_add", json!({"name": "Rex"}))), &session)
-        .send()
-        .unwrap();
+    let (_, stream) = start_a_write(&server);
     server.process.terminate();
     let events = stream.text().unwrap();
     assert!(events.contains("notifications/cancelled") && events.contains("was not run"), "{events}");

@@ -7,7 +7,7 @@ mod network;
 mod shapes;
 mod stroke;
 
-use kurbo::{Affine, BezPath, Rect, Shape};
+use kurbo::{Affine, BezPath, PathEl, Rect, Shape};
 
 pub(crate) use self::blob::{read_path, write_path};
 pub use self::network::{Network, Region, Segment, Vertex};
@@ -15,6 +15,11 @@ use crate::{Kind, Node, Record, Result, Scene, Value, record};
 
 /// How far a curve may stray from the true one, in pixels.
 const TOLERANCE: f64 = 0.01;
+
+/// The unbroken parts of a path.
+fn subpaths(path: &BezPath) -> impl Iterator<Item = &[PathEl]> {
+    path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)))
+}
 
 /// An area.
 #[derive(Clone, Default)]

@@ -63,7 +63,7 @@ fn fold(paths: &[BezPath], operation: BinaryOp) -> Result<BezPath> {
 
 /// The same area, with contours that are closed and do not cross.
 fn simplified(area: &Area, transform: Affine) -> Result<BezPath> {
-    let subpaths = area.path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
+    let subpaths = super::subpaths(&area.path);
     let closed = subpaths.flat_map(|subpath| {
         subpath.iter().copied().filter(|element| *element != PathEl::ClosePath).chain([PathEl::ClosePath])
     });

@@ -64,7 +64,7 @@ impl Network {
     pub(super) fn of(areas: &[Area]) -> Self {
         let mut network = Self::default();
         for area in areas {
-            let subpaths = area.path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
+            let subpaths = super::subpaths(&area.path);
             let loops: Vec<_> = subpaths.filter_map(|subpath| network.add(subpath)).collect();
             network.regions.extend((!loops.is_empty()).then_some(Region {
                 loops,

@@ -22,7 +22,7 @@ pub(super) fn outline(kind: Kind, record: &Record, outline: &Outline) -> Area {
     if width <= 0.0 {
         return Area::default();
     }
-    let subpaths = outline.line.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)));
+    let subpaths = super::subpaths(&outline.line);
     let dashes: Vec<_> = record["dashPattern"].list().iter().map(|dash| dash.or(0.0).max(0.0)).collect();
     let is_dashed =
         outline.line.perimeter(1.0) / dashes.iter().sum::<f64>() * (dashes.len() as f64) < MAX_DASHES;
