@@ -80,7 +80,7 @@ impl Command {
         let variables = self.token_env.iter().map(|variable| variable.value.as_str()).collect();
         let mut settings = Settings::new(
             self.flags,
-            &Defaults { named, transport: Transport::Http, port: 3000, variables },
+            &Defaults { named, variables, ..Defaults::new(Transport::Http, 3000) },
         )?;
         log::start("api", &settings.log)?;
         let (sources, transport) =

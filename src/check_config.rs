@@ -17,9 +17,18 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn run(self) -> Result<(), Stop> {
-        let defaults =
-            Defaults { named: None, transport: Transport::Http, port: 3000, variables: Vec::new() };
-        let serves = match Settings::new(Flags::only_config(self.config.clone()), &defaults)?.http {
+        self.check(Transport::Http, |_| Ok(()))
+    }
+
+    /// For a command that serves on `usual` unless the file says otherwise, and that has checks of its own.
+    pub(crate) fn check(
+        self,
+        usual: Transport,
+        more: impl FnOnce(&Settings) -> anyhow::Result<()>,
+    ) -> Result<(), Stop> {
+        let settings = Settings::new(Flags::only_config(self.config.clone()), &Defaults::new(usual, 3000))?;
+        more(&settings)?;
+        let serves = match settings.http {
             Some(http) => format!("HTTP on {}, in mode {}", http.bind, http.endpoint.access.mode),
             None => "stdio".into(),
         };

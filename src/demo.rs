@@ -22,12 +22,7 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn run(self) -> Result<(), Stop> {
-        let defaults = Defaults {
-            named: Some(Transport::Http),
-            transport: Transport::Http,
-            port: 3000,
-            variables: Vec::new(),
-        };
+        let defaults = Defaults { named: Some(Transport::Http), ..Defaults::new(Transport::Http, 3000) };
         let settings = Settings::new(self.flags, &defaults)?;
         log::start("demo", &settings.log)?;
         launch::block_on(true, async {

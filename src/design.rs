@@ -50,12 +50,7 @@ pub(crate) struct Command {
 impl Command {
     pub(crate) fn run(mut self) -> Result<(), Stop> {
         self.flags.take_openpencil_variables(self.transport == Some(Transport::Http))?;
-        let defaults = Defaults {
-            named: self.transport,
-            transport: Transport::Stdio,
-            port: 3100,
-            variables: Vec::new(),
-        };
+        let defaults = Defaults { named: self.transport, ..Defaults::new(Transport::Stdio, 3100) };
         let mut settings = Settings::new(self.flags, &defaults)?;
         log::start("design", &settings.log)?;
         if let Some(folder) = self.font_dir.iter().find(|folder| !folder.is_dir()) {

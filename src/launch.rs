@@ -20,6 +20,8 @@ use crate::{
 pub(crate) enum Stop {
     /// The command line, the configuration or a document is wrong.
     Refused(anyhow::Error),
+    /// The project is not there.
+    Missing(anyhow::Error),
     /// Something broke while serving.
     Failed(anyhow::Error),
 }

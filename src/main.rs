@@ -4,6 +4,7 @@ mod api;
 mod check_config;
 mod demo;
 mod design;
+mod godot;
 mod launch;
 mod log;
 mod platform;
@@ -18,7 +19,7 @@ use crate::launch::Stop;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// MCP tools for a web API or a Figma file, over stdio or HTTP.
+/// MCP tools for a web API, a Figma file or a Godot project, over stdio or HTTP.
 #[derive(Parser)]
 #[command(version, after_help = "Start with `toolyard demo`, which needs no file, key or network.")]
 struct Cli {
@@ -30,6 +31,7 @@ struct Cli {
 enum Command {
     Api(Box<api::Command>),
     Design(Box<design::Command>),
+    Godot(godot::Command),
     Demo(Box<demo::Command>),
     CheckConfig(check_config::Command),
     #[command(name = design::WORKER, hide = true)]
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
     let ended = match Cli::parse().command {
         Command::Api(command) => command.run(),
         Command::Design(command) => command.run(),
+        Command::Godot(command) => command.run(),
         Command::ScriptWorker => {
             toolyard_tools_design::run_script_worker().map_err(|error| Stop::Failed(error.into()))
         }
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
     let (status, error) = match ended {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Stop::Refused(error)) => (2, error),
+        Err(Stop::Missing(error)) => (69, error),
         Err(Stop::Failed(error)) => (70, error),
     };
     eprintln!("toolyard: error: {error:#}");

@@ -19,7 +19,7 @@ use toolyard_http::{HostRule, Rate, SessionLimits};
 use self::file::{Config, HttpConfig, LimitsConfig, Milliseconds, Mode};
 pub(crate) use self::{
     access::Gate,
-    file::{LogFormat, LogLevel, LogSink, Transport},
+    file::{LogFormat, LogLevel, LogSink, ProjectKeys, Transport},
     flags::Flags,
     secret::variable_name,
 };
@@ -37,7 +37,9 @@ pub(crate) struct Settings {
     pub(crate) deadline: Option<Duration>,
     /// The largest answer, if that was set.
     pub(crate) max_output_bytes: Option<usize>,
-    state_dir: Option<PathBuf>,
+    /// The state folder, if that was set.
+    pub(crate) state_dir: Option<PathBuf>,
+    pub(crate) project: ProjectKeys,
 }
 
 pub(crate) struct Http {
@@ -72,6 +74,14 @@ pub(crate) struct Defaults<'a> {
     pub(crate) port: u16,
     /// Variables that it reads for its own ends.
     pub(crate) variables: Vec<&'a str>,
+    /// How long a session may be idle, where that is not the usual.
+    pub(crate) idle: Option<Duration>,
+}
+
+impl Defaults<'_> {
+    pub(crate) fn new(transport: Transport, port: u16) -> Self {
+        Self { named: None, transport, port, variables: Vec::new(), idle: None }
+    }
 }
 
 impl Settings {
@@ -95,7 +105,7 @@ impl Settings {
             Transport::Stdio => None,
         };
         flags.apply(&mut config);
-        config.check_project_keys()?;
+        let project = config.project_keys()?;
 
         let mut server = toolyard_mcp::Options::default();
         server.name = config.name.unwrap_or(server.name);
@@ -118,12 +128,15 @@ impl Settings {
         let http = config.http.unwrap_or_default();
         Ok(Self {
             server,
-            http: bind.map(|(bind, source)| Http::new(bind, source, http, &limits)).transpose()?,
+            http: bind
+                .map(|(bind, source)| Http::new(bind, source, http, &limits, defaults.idle))
+                .transpose()?,
             log: Log { sink: config.log_sink, format: config.log_format, level: config.log_level },
             audit_log: config.audit_log,
             deadline,
             max_output_bytes: limits.max_output_bytes.map(Into::into),
             state_dir: config.state_dir,
+            project,
         })
     }
 
@@ -148,6 +161,7 @@ impl Http {
         bind_source: BindSource,
         http: HttpConfig,
         given: &LimitsConfig,
+        idle: Option<Duration>,
     ) -> anyhow::Result<Self> {
         let (mut endpoint, mut limits) =
             (toolyard_http::Settings::default(), toolyard_http::Limits::default());
@@ -162,7 +176,7 @@ impl Http {
         let usual = SessionLimits::default();
         endpoint.sessions = (!http.stateless).then(|| SessionLimits {
             most: http.max_sessions.map_or(usual.most, Into::into),
-            idle: http.session_idle_timeout_ms.map(Milliseconds::get).or(usual.idle),
+            idle: http.session_idle_timeout_ms.map(Milliseconds::get).or(idle).or(usual.idle),
             lifetime: http.session_lifetime_ms.map(Milliseconds::get),
         });
         ensure!(

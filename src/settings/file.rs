@@ -10,6 +10,7 @@ use std::{
 use anyhow::{Context, anyhow, bail, ensure};
 use serde::Deserialize;
 use toolyard_http::Algorithm;
+use toolyard_tools_godot::Profile;
 
 use super::{secret::Secret, variables};
 
@@ -179,13 +180,14 @@ pub(super) enum Capability {
     ExportDestructive,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Profile {
-    Core,
-    Editor,
-    Runtime,
-    Full,
+/// The keys that are about a Godot project.
+pub(crate) struct ProjectKeys {
+    pub(crate) root: Option<PathBuf>,
+    pub(crate) profile: Option<Profile>,
+    pub(crate) allow_scripts: bool,
+    pub(crate) has_android: bool,
+    /// What the profile must grant.
+    pub(crate) capabilities: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -240,7 +242,7 @@ impl Config {
     }
 
     /// Refuses what would promise a protection that there is not.
-    pub(super) fn check_project_keys(&self) -> anyhow::Result<()> {
+    pub(super) fn project_keys(&self) -> anyhow::Result<ProjectKeys> {
         let Process { boundary, trust, adapter } = &self.process;
         if trust.as_deref().is_some_and(|trust| trust != "trusted") {
             bail!(
@@ -259,6 +261,15 @@ impl Config {
         );
         let is_proxied = self.http.as_ref().is_some_and(|http| http.mode == Mode::ProxiedOidc);
         ensure!(!(self.allow_scripts && is_proxied), "`allow_scripts` cannot be true in mode proxied_oidc");
-        Ok(())
+        let capabilities = self.http.iter().flat_map(|http| &http.required_capabilities).flatten();
+        Ok(ProjectKeys {
+            root: self.project_root.clone(),
+            profile: self.profile,
+            allow_scripts: self.allow_scripts,
+            has_android: self.android.sdk.is_some() || self.android.java_home.is_some(),
+            capabilities: capabilities
+                .filter_map(|it| serde_json::json!(it).as_str().map(Into::into))
+                .collect(),
+        })
     }
 }

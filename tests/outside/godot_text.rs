@@ -1,16 +1,11 @@
 //! Files that Godot wrote are the judge of how we read and write its text.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use toolyard_tscn::{Dialect, Document, Uid, Value};
 
-fn files(folder: &Path) -> Vec<PathBuf> {
-    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
-}
-
 fn corpus() -> impl Iterator<Item = (PathBuf, String, Dialect)> {
-    files(&crate::provided("GODOT_PROJECTS", "")).into_iter().filter_map(|path| {
+    crate::support::files_in(&crate::provided("GODOT_PROJECTS", "")).into_iter().filter_map(|path| {
         let dialect = match path.extension()?.to_str()? {
             "tscn" | "tres" => Dialect::Resource,
             "godot" | "import" | "cfg" => Dialect::Config,

@@ -6,6 +6,8 @@ mod conformance;
 mod examples;
 mod figma;
 mod gitea;
+mod godot_edits;
+mod godot_engine;
 mod godot_text;
 mod namespace;
 mod nginx;

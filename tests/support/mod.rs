@@ -3,6 +3,7 @@
 
 mod api;
 mod design;
+mod godot;
 mod http;
 mod issuer;
 mod process;
@@ -15,6 +16,7 @@ use serde_json::{Value, json};
 pub use self::{
     api::{MockApi, Seen, Wire},
     design::{Design, design, outcome},
+    godot::{Game, Godot, files_in},
     http::{Http, Response},
     issuer::{Issuer, RESOURCE},
     process::{Process, failure, free_port, refusal, toolyard},

@@ -33,6 +33,9 @@ enum Task {
         /// A folder of projects that Godot wrote
         #[arg(long, env = "GODOT_PROJECTS")]
         projects: PathBuf,
+        /// Godot 4's editor
+        #[arg(long, env = "GODOT")]
+        godot: PathBuf,
         /// Run only the tests whose names hold this
         filter: Option<String>,
     },
@@ -47,7 +50,7 @@ fn main() -> anyhow::Result<()> {
     let programs = Programs::new(&shell)?;
     match task {
         Task::Lint => lint(&shell, &programs),
-        Task::Outside { schemas, designs, projects, filter } => {
+        Task::Outside { schemas, designs, projects, godot, filter } => {
             programs.install_for_tests()?;
             cmd!(shell, "cargo build --workspace --all-targets --locked").run()?;
             let tests = cmd!(
@@ -58,6 +61,7 @@ fn main() -> anyhow::Result<()> {
                 .env("OUTSIDE_PROGRAMS", &programs.home)
                 .env("FIGMA_FILES", std::path::absolute(designs)?)
                 .env("GODOT_PROJECTS", std::path::absolute(projects)?)
+                .env("GODOT", std::path::absolute(godot)?)
                 .env("MCP_SCHEMA_DIR", std::path::absolute(schemas)?)
                 .run()?)
         }

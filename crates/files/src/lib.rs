@@ -4,6 +4,7 @@
 mod atomic;
 pub mod private;
 mod root;
+mod staged;
 mod stamp;
 
 pub use root::{Error, Place, Root};

@@ -1,7 +1,8 @@
 //! A folder that paths cannot leave. The operating system enforces that, links included.
 
 use std::{
-    fs::File,
+    ffi::OsStr,
+    fs::{File, Metadata},
     io,
     path::{Component, Path, PathBuf},
 };
@@ -30,7 +31,7 @@ pub enum Error {
 /// A folder and all below it.
 #[derive(Debug)]
 pub struct Root {
-    folder: Dir,
+    pub(crate) folder: Dir,
     path: PathBuf,
     reserved: Option<PathBuf>,
 }
@@ -38,8 +39,8 @@ pub struct Root {
 /// A path inside a root, with its links resolved.
 #[derive(Clone, Debug)]
 pub struct Place<'r> {
-    root: &'r Root,
-    relative: PathBuf,
+    pub(crate) root: &'r Root,
+    pub(crate) relative: PathBuf,
 }
 
 impl Root {
@@ -88,6 +89,11 @@ impl Place<'_> {
         self.root.path.join(&self.relative)
     }
 
+    /// Its path from the root.
+    pub fn relative(&self) -> &Path {
+        &self.relative
+    }
+
     /// The regular file that is there, or `None` if nothing is.
     pub fn open(&self) -> io::Result<Option<File>> {
         match self.root.folder.metadata(Path::new(".").join(&self.relative)) {
@@ -105,25 +111,43 @@ impl Place<'_> {
         &self,
         write: impl FnOnce(&mut File) -> Result<(), E>,
     ) -> Result<File, E> {
-        let old = self.open()?.map(|file| file.metadata()).transpose()?;
-        if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only").into());
-        }
-        let name = self.relative.file_name().ok_or_else(|| io::Error::other("it names no file"))?;
-        let parent = Path::new(".").join(self.relative.parent().unwrap_or(Path::new("")));
-        self.root.folder.create_dir_all(&parent)?;
-        atomic::replace(&self.root.folder.open_dir(parent)?, name, |file| {
-            if let Some(old) = old {
-                #[cfg(unix)]
-                {
-                    use std::os::unix::fs::{MetadataExt, fchown};
-                    // Only root may give a file away, but a member of its group may keep that.
-                    let _ = fchown(&*file, Some(old.uid()), Some(old.gid()))
-                        .or_else(|_| fchown(&*file, None, Some(old.gid())));
-                }
-                file.set_permissions(old.permissions())?;
-            }
+        let (old, (folder, name)) = (self.replaced()?, self.make_folder()?);
+        atomic::replace(&folder, name, |file| {
+            old.map_or(Ok(()), |old| inherit(file, &old))?;
             write(file)
         })
     }
+
+    /// What is known of the file that a write would replace.
+    pub(crate) fn replaced(&self) -> io::Result<Option<Metadata>> {
+        let old = self.open()?.map(|file| file.metadata()).transpose()?;
+        if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+        }
+        Ok(old)
+    }
+
+    /// Its folder, from the root, and its name there.
+    pub(crate) fn parts(&self) -> io::Result<(PathBuf, &OsStr)> {
+        let name = self.relative.file_name().ok_or_else(|| io::Error::other("it names no file"))?;
+        Ok((Path::new(".").join(self.relative.parent().unwrap_or(Path::new(""))), name))
+    }
+
+    pub(crate) fn make_folder(&self) -> io::Result<(Dir, &OsStr)> {
+        let (parent, name) = self.parts()?;
+        self.root.folder.create_dir_all(&parent)?;
+        Ok((self.root.folder.open_dir(parent)?, name))
+    }
+}
+
+/// Gives a new file the owner and permissions of an old one.
+pub(crate) fn inherit(file: &File, old: &Metadata) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, but a member of its group may keep that.
+        let _ =
+            fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid())));
+    }
+    file.set_permissions(old.permissions())
 }

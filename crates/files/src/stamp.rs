@@ -1,6 +1,10 @@
 //! Telling whether a file has changed.
 
-use std::{fs::File, io, time::SystemTime};
+use std::{
+    fs::{File, Metadata},
+    io,
+    time::SystemTime,
+};
 
 /// One state of a file: which file it is, how long, and when it was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -13,9 +17,13 @@ pub struct Stamp {
 impl Stamp {
     /// The state that `file` is in now.
     pub fn of(file: &File) -> io::Result<Self> {
-        let metadata = file.metadata()?;
+        Self::from_metadata(&file.metadata()?)
+    }
+
+    /// The state that `metadata` tells of.
+    pub fn from_metadata(metadata: &Metadata) -> io::Result<Self> {
         #[cfg(unix)]
-        let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+        let inode = std::os::unix::fs::MetadataExt::ino(metadata);
         #[cfg(not(unix))]
         let inode = 0;
         Ok(Self { inode, size: metadata.len(), modified: metadata.modified()? })
@@ -24,6 +32,11 @@ impl Stamp {
     /// Its length in bytes.
     pub fn size(self) -> u64 {
         self.size
+    }
+
+    /// When it was last written.
+    pub fn modified(self) -> SystemTime {
+        self.modified
     }
 
     /// Three numbers from which [`Stamp::from_parts`] makes it again.

@@ -6,7 +6,7 @@ use rmcp::model::{ContentBlock, ErrorCode, ErrorData, ResourceContents};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::Revision;
+use crate::{Outcome, Reply, Revision};
 
 /// A tool's answer.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -117,6 +117,18 @@ impl Failure {
                 "the server hit an internal error; its log has the details. Other calls still work".into()
             }
             Kind::Protocol(error) => error.message.to_string(),
+        }
+    }
+
+    /// How a call that fails so has ended.
+    pub fn outcome(&self) -> Outcome {
+        match &self.0 {
+            Kind::Failed(_) | Kind::NotFound => Outcome::Error,
+            Kind::Protocol(error) if error.code == Reply::BUSY => Outcome::Busy,
+            Kind::Invalid(_) | Kind::Protocol(_) => Outcome::Invalid,
+            Kind::Denied(_) | Kind::Incapable(..) => Outcome::Denied,
+            Kind::InputRequired => Outcome::InputRequired,
+            Kind::Panicked => Outcome::Panicked,
         }
     }
 

@@ -65,7 +65,8 @@ impl InputSchema {
         (Self::from_raw(json), description.unwrap_or_default())
     }
 
-    pub(crate) fn json(&self) -> &RawValue {
+    /// Its text.
+    pub fn json(&self) -> &RawValue {
         &self.json
     }
 

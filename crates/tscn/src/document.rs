@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use compact_str::CompactString;
+
 use crate::{Error, Section, entry::comments};
 
 /// The order in which Godot needs the sections of a scene or a resource.
@@ -31,7 +33,7 @@ pub struct Document {
     pub(crate) has_bom: bool,
     pub(crate) sections: Vec<Section>,
     /// White space and comments after the last section.
-    pub(crate) end: String,
+    pub(crate) end: CompactString,
 }
 
 impl Document {
@@ -68,15 +70,15 @@ impl Document {
     /// Adds an empty section where Godot would: after the last of its kind in a scene, and last among settings.
     /// `None` if `tag` is not one that the file can have.
     pub fn add(&mut self, tag: &str) -> Option<&mut Section> {
+        self.insert(self.place_for(tag), tag)
+    }
+
+    /// The index that [`Document::add`] would give a section.
+    pub fn place_for(&self, tag: &str) -> usize {
         let rank = |tag: &str| {
             ORDER.iter().position(|known| *known == tag).filter(|_| self.style.dialect == Dialect::Resource)
         };
-        let index = self
-            .sections
-            .iter()
-            .rposition(|section| rank(section.tag()) <= rank(tag))
-            .map_or(0, |last| last + 1);
-        self.insert(index, tag)
+        self.sections.iter().rposition(|section| rank(section.tag()) <= rank(tag)).map_or(0, |last| last + 1)
     }
 
     /// Like [`Document::add`], but ahead of the section at `index`.
@@ -85,30 +87,30 @@ impl Document {
             Dialect::Resource => ORDER.contains(&tag),
             Dialect::Config => !tag.is_empty() && tag == tag.trim() && !tag.contains([']', '\n', '\r', '\\']),
         };
+        is_valid.then(|| self.put(index, Section::new(self.style, &format!("[{tag}"), "]")))
+    }
+
+    /// Puts a section of this file, or a copy of one, ahead of the section at `index`.
+    pub fn put(&mut self, index: usize, section: Section) -> &mut Section {
         // Keys with no header have to stay first.
         let first = usize::from(self.sections.first().is_some_and(|first| first.opening.is_empty()));
-        let (index, style) = (is_valid.then_some(index)?.clamp(first, self.sections.len()), self.style);
-        let (before, attributes, properties) = Default::default();
-        self.sections.insert(
-            index,
-            Section {
-                style,
-                before,
-                opening: format!("[{tag}"),
-                attributes,
-                closing: "]".into(),
-                properties,
-            },
-        );
-        self.sections[index].before = self.gap(index);
+        let index = index.clamp(first, self.sections.len());
+        self.sections.insert(index, section);
+        self.respace(index);
         self.respace(index + 1);
-        self.sections.get_mut(index)
+        &mut self.sections[index]
+    }
+
+    /// Takes out the section at `index`, with the comments above it.
+    pub fn take(&mut self, index: usize) -> Option<Section> {
+        let section = (index < self.sections.len()).then(|| self.sections.remove(index))?;
+        self.respace(index);
+        Some(section)
     }
 
     /// Removes the section at `index`. Comments on the lines above it stay.
     pub fn remove(&mut self, index: usize) -> Option<Section> {
-        let section = (index < self.sections.len()).then(|| self.sections.remove(index))?;
-        self.respace(index);
+        let section = self.take(index)?;
         let following = self.sections.get_mut(index).map_or(&mut self.end, |next| &mut next.before);
         match comments(&section.before) {
             "" => {}
@@ -120,12 +122,21 @@ impl Document {
         Some(section)
     }
 
+    /// Cuts each property's text to about `bytes`, unless `keeps` wants all of it. That saves the memory of meshes and
+    /// images in a file that is only looked at; such a document must not be written back.
+    pub fn abridge(&mut self, bytes: usize, keeps: impl Fn(&str) -> bool) {
+        let entries = self.sections.iter_mut().flat_map(|section| &mut section.properties);
+        for entry in entries.filter(|entry| entry.text.len() > bytes && !keeps(&entry.text)) {
+            entry.text = entry.text[..entry.text.ceil_char_boundary(bytes)].into();
+        }
+    }
+
     /// What Godot puts ahead of the section at `index`: an empty line, but for runs of those that are one line each.
-    fn gap(&self, index: usize) -> String {
+    fn gap(&self, index: usize) -> CompactString {
         let (tag, previous) =
             (self.sections[index].tag(), index.checked_sub(1).map(|last| self.sections[last].tag()));
         let is_run = previous == Some(tag) && matches!(tag, "ext_resource" | "connection" | "editable");
-        self.style.newline.repeat(previous.map_or(0, |_| if is_run { 1 } else { 2 }))
+        self.style.newline.repeat(previous.map_or(0, |_| if is_run { 1 } else { 2 })).into()
     }
 
     /// Mends the gap ahead of a section whose neighbour has changed, unless a person put something there.

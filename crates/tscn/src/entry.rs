@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use compact_str::{CompactString, ToCompactString};
+
 use crate::{
     Value,
     value::{Written, quoted},
@@ -11,22 +13,25 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Entry {
     /// White space and comments since what came before.
-    pub(crate) before: String,
-    pub(crate) key: String,
+    pub(crate) before: CompactString,
+    pub(crate) key: CompactString,
     /// The key as it is spelled, up to the value.
-    pub(crate) lead: String,
-    pub(crate) text: String,
+    pub(crate) lead: CompactString,
+    pub(crate) text: CompactString,
     /// The rest of its last line.
-    pub(crate) after: String,
+    pub(crate) after: CompactString,
+    pub(crate) line: u32,
 }
 
 impl Entry {
     pub(crate) fn new(before: &str, key: &str, equals: &str, value: Written<'_>) -> Self {
-        let is_plain = !key.is_empty()
-            && key.chars().all(|character| character.is_ascii_graphic() && !"=\";[]<>|".contains(character));
-        let lead =
-            if is_plain { format!("{key}{equals}") } else { format!("{}{equals}", quoted(key, &['\n'])) };
-        Self { before: before.into(), key: key.into(), lead, text: value.to_string(), after: String::new() }
+        let (lead, text) = (lead(key, equals), value.to_compact_string());
+        Self { before: before.into(), key: key.into(), lead, text, after: CompactString::default(), line: 0 }
+    }
+
+    /// The line that it was read from, counted from 1; 0 if it was added since.
+    pub fn line(&self) -> u32 {
+        self.line
     }
 
     /// Its key.
@@ -48,7 +53,7 @@ impl Entry {
     /// A value that is the same, however it is spelled, stays as it is.
     pub(crate) fn set(&mut self, value: Written<'_>) {
         if (Written { value: &self.value(), ..value }).to_string() != value.to_string() {
-            self.text = value.to_string();
+            self.text = value.to_compact_string();
         }
     }
 }
@@ -63,4 +68,11 @@ impl fmt::Display for Entry {
 pub(crate) fn comments(before: &str) -> &str {
     let end = before.rfind(';').map(|start| start + before[start..].lines().next().map_or(0, str::len));
     &before[..end.unwrap_or(0)]
+}
+
+/// A key as it is spelled, up to its value.
+pub(crate) fn lead(key: &str, equals: &str) -> CompactString {
+    let is_plain = !key.is_empty()
+        && key.chars().all(|character| character.is_ascii_graphic() && !"=\";[]<>|".contains(character));
+    if is_plain { format!("{key}{equals}") } else { format!("{}{equals}", quoted(key, &['\n'])) }.into()
 }

@@ -13,31 +13,24 @@ pub(crate) fn document(text: &str, dialect: Dialect) -> Result<Document> {
     let (style, cursor) =
         (Style { dialect, newline: if is_crlf { "\r\n" } else { "\n" } }, &mut Cursor::new(text));
     let (has_bom, mut sections) = (cursor.eat("\u{feff}"), Vec::<Section>::new());
+    let (mut counted, mut line) = (*cursor, 1);
     loop {
         let before = cursor.trivia();
+        line += memchr::memchr_iter(b'\n', cursor.since(counted).as_bytes()).count() as u32;
+        counted = *cursor;
         if cursor.rest().is_empty() {
             return Ok(Document { style, has_bom, sections, end: before.into() });
         } else if cursor.rest().starts_with('[') {
-            sections.push(header(cursor, before, style)?);
+            sections.push(Section { line, ..header(cursor, before, style)? });
             continue;
         } else if sections.is_empty() && dialect == Dialect::Resource {
             return Err(cursor.expected("`[gd_scene` or `[gd_resource`"));
         }
         let property = entry(cursor, before)?;
-        let property = Entry { after: cursor.line_end().into(), ..property };
+        let property = Entry { after: cursor.line_end().into(), line, ..property };
         match sections.last_mut() {
             Some(section) => section.properties.push(property),
-            None => {
-                let (before, opening, attributes, closing) = Default::default();
-                sections.push(Section {
-                    style,
-                    before,
-                    opening,
-                    attributes,
-                    closing,
-                    properties: vec![property],
-                });
-            }
+            None => sections.push(Section { properties: vec![property], ..Section::new(style, "", "") }),
         }
     }
 }
@@ -52,18 +45,15 @@ fn header(cursor: &mut Cursor<'_>, before: &str, style: Style) -> Result<Section
     if cursor.take_while(|character| !ends_tag(character)).is_empty() {
         return Err(cursor.expected("a section's name"));
     }
-    let (opening, mut attributes) = (cursor.since(start).into(), Vec::new());
+    let (opening, mut attributes) = (cursor.since(start), Vec::new());
     loop {
         let (last, space) = (*cursor, cursor.trivia());
         if cursor.eat("]") {
             cursor.line_end();
             return Ok(Section {
-                style,
                 before: before.into(),
-                opening,
                 attributes,
-                closing: cursor.since(last).into(),
-                properties: Vec::new(),
+                ..Section::new(style, opening, cursor.since(last))
             });
         } else if style.dialect == Dialect::Config
             || cursor.rest().is_empty()
@@ -78,8 +68,8 @@ fn header(cursor: &mut Cursor<'_>, before: &str, style: Style) -> Result<Section
 fn entry(cursor: &mut Cursor<'_>, before: &str) -> Result<Entry> {
     let start = *cursor;
     cursor.conflict().map_or(Ok(()), Err)?;
-    let key = if cursor.rest().starts_with('"') {
-        string(cursor)?
+    let key: compact_str::CompactString = if cursor.rest().starts_with('"') {
+        string(cursor)?.into()
     } else {
         // Godot leaves the spaces out of a key that is not quoted.
         cursor
@@ -96,5 +86,5 @@ fn entry(cursor: &mut Cursor<'_>, before: &str) -> Result<Entry> {
     cursor.trivia();
     let (lead, from) = (cursor.since(start).into(), *cursor);
     value(cursor)?;
-    Ok(Entry { before: before.into(), key, lead, text: cursor.since(from).into(), after: String::new() })
+    Ok(Entry { before: before.into(), key, lead, text: cursor.since(from).into(), after: "".into(), line: 0 })
 }

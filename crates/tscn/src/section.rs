@@ -2,22 +2,52 @@
 
 use std::fmt;
 
-use crate::{Dialect, Entry, Value, document::Style, entry::comments, value::Written};
+use compact_str::CompactString;
+
+use crate::{
+    Dialect, Entry, Value,
+    document::Style,
+    entry::{comments, lead},
+    value::Written,
+};
 
 /// A node, a resource, a connection or a group of settings.
 #[derive(Clone, Debug)]
 pub struct Section {
     pub(crate) style: Style,
-    pub(crate) before: String,
+    pub(crate) before: CompactString,
     /// From the opening bracket to the end of the tag. Empty for the keys ahead of a file's first header.
-    pub(crate) opening: String,
+    pub(crate) opening: CompactString,
     pub(crate) attributes: Vec<Entry>,
     /// From the last attribute to the end of the header's line.
-    pub(crate) closing: String,
+    pub(crate) closing: CompactString,
     pub(crate) properties: Vec<Entry>,
+    pub(crate) line: u32,
 }
 
+/// The order in which Godot writes the attributes of every kind of header.
+const ATTRIBUTES: &str = "signal from to method flags unbinds binds name type script_class load_steps format uid path id \
+    parent parent_id_path owner index unique_id node_paths groups instance_placeholder instance";
+
 impl Section {
+    pub(crate) fn new(style: Style, opening: &str, closing: &str) -> Self {
+        let (before, attributes, properties) = Default::default();
+        Self {
+            style,
+            before,
+            opening: opening.into(),
+            attributes,
+            closing: closing.into(),
+            properties,
+            line: 0,
+        }
+    }
+
+    /// The line that its header was read from, counted from 1; 0 if it was added since.
+    pub fn line(&self) -> u32 {
+        self.line
+    }
+
     /// What it is, such as `node`; or its name in a file of settings, where the keys ahead of the first header have none.
     pub fn tag(&self) -> &str {
         self.opening.get(1..).unwrap_or_default().trim()
@@ -38,18 +68,26 @@ impl Section {
         find(&self.attributes, key).map(|at| self.attributes[at].value())
     }
 
-    /// A property's value.
-    pub fn get(&self, key: &str) -> Option<Value> {
-        find(&self.properties, key).map(|at| self.properties[at].value())
+    /// A property.
+    pub fn property(&self, key: &str) -> Option<&Entry> {
+        find(&self.properties, key).map(|at| &self.properties[at])
     }
 
-    /// Sets an attribute where it stands, or adds it last.
+    /// A property's value.
+    pub fn get(&self, key: &str) -> Option<Value> {
+        self.property(key).map(Entry::value)
+    }
+
+    /// Sets an attribute where it stands, or adds it where Godot would.
     pub fn set_attribute(&mut self, key: &str, value: &Value) {
         let value = Written { value, newline: self.style.newline };
         match find(&self.attributes, key) {
             Some(at) => self.attributes[at].set(value),
             None => {
-                self.attributes.push(Entry::new(" ", key, if key == "binds" { "= " } else { "=" }, value))
+                let rank = |key: &str| ATTRIBUTES.split(' ').take_while(|known| *known != key).count();
+                let at = self.attributes.iter().rposition(|entry| rank(&entry.key) <= rank(key));
+                let entry = Entry::new(" ", key, if key == "binds" { "= " } else { "=" }, value);
+                self.attributes.insert(at.map_or(0, |last| last + 1), entry);
             }
         }
     }
@@ -83,7 +121,7 @@ impl Section {
             let (gap, rest) = first
                 .before
                 .split_at(first.before.len() - first.before.trim_start_matches(['\r', '\n']).len());
-            (entry.before, first.before) = (gap.into(), format!("{newline}{rest}"));
+            (entry.before, first.before) = (gap.into(), format!("{newline}{rest}").into());
         }
         self.properties.insert(index, entry);
     }
@@ -105,8 +143,17 @@ impl Section {
         self.properties.len() < count
     }
 
+    /// Gives new keys to the properties of a scene or resource for which `key` has one.
+    pub fn rename(&mut self, key: impl Fn(&str) -> Option<String>) {
+        for entry in &mut self.properties {
+            if let Some(key) = key(&entry.key) {
+                (entry.lead, entry.key) = (lead(&key, " = "), key.into());
+            }
+        }
+    }
+
     /// The end of the line ahead of the property at `index`.
-    pub(crate) fn end_of(&mut self, index: usize) -> &mut String {
+    pub(crate) fn end_of(&mut self, index: usize) -> &mut CompactString {
         match index.checked_sub(1) {
             Some(last) => &mut self.properties[last].after,
             None => &mut self.closing,

@@ -14,6 +14,11 @@ impl Uid {
     pub fn from_bits(bits: u64) -> Self {
         Self(bits & (u64::MAX >> 1))
     }
+
+    /// Its number.
+    pub fn bits(self) -> u64 {
+        self.0
+    }
 }
 
 impl fmt::Display for Uid {

@@ -47,6 +47,67 @@ impl Value {
         Self::Call(constructor.into(), numbers.into_iter().map(Self::Float).collect())
     }
 
+    /// A constructor of one string, such as `NodePath` or `ExtResource`.
+    pub fn wrapped(constructor: &str, text: &str) -> Self {
+        Self::Call(constructor.into(), vec![text.into()])
+    }
+
+    /// The string in such a constructor.
+    pub fn unwrapped(&self, constructor: &str) -> Option<&str> {
+        match self {
+            Self::Call(name, arguments) if name == constructor => arguments.first()?.as_str(),
+            _ => None,
+        }
+    }
+
+    /// An integer or a float.
+    pub fn as_f64(&self) -> Option<f64> {
+        match self {
+            Self::Int(number) => Some(*number as f64),
+            Self::Float(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    /// The items of an array of any kind, or the arguments of a constructor.
+    pub fn items(&self) -> &[Self] {
+        match self {
+            Self::Array(items) | Self::Call(_, items) => items,
+            Self::Typed(_, content) => content.items(),
+            _ => &[],
+        }
+    }
+
+    /// A dictionary's entry or an object's property.
+    pub fn member(&self, name: &str) -> Option<&Self> {
+        match self {
+            Self::Dictionary(entries) => {
+                entries.iter().find(|(key, _)| key.as_str() == Some(name)).map(|(_, value)| value)
+            }
+            Self::Object(_, properties) => {
+                properties.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+            }
+            Self::Typed(_, content) => content.member(name),
+            _ => None,
+        }
+    }
+
+    /// Calls `visit` on it, and then on every value inside it, keys and types included.
+    pub fn visit(&mut self, visit: &mut impl FnMut(&mut Self)) {
+        visit(self);
+        match self {
+            Self::Array(items) => items.iter_mut().for_each(|item| item.visit(visit)),
+            Self::Dictionary(entries) => {
+                entries.iter_mut().flat_map(|(key, value)| [key, value]).for_each(|item| item.visit(visit))
+            }
+            Self::Object(_, properties) => properties.iter_mut().for_each(|(_, value)| value.visit(visit)),
+            Self::Typed(types, content) => {
+                types.iter_mut().chain([&mut **content]).for_each(|item| item.visit(visit))
+            }
+            _ => {}
+        }
+    }
+
     /// The text of a string or a name.
     pub fn as_str(&self) -> Option<&str> {
         if let Self::String(text) | Self::Name(text) = self { Some(text) } else { None }

@@ -57,15 +57,9 @@ impl Server {
 }
 
 fn outcome(result: &Result<Answer, Failure>) -> Outcome {
-    match result.as_ref().map_err(|failure| &failure.0) {
-        Ok(answer) if !answer.is_error => Outcome::Ok,
-        Ok(_) | Err(Kind::Failed(_) | Kind::NotFound) => Outcome::Error,
-        Err(Kind::Protocol(error)) if error.code == Reply::BUSY => Outcome::Busy,
-        Err(Kind::Invalid(_) | Kind::Protocol(_)) => Outcome::Invalid,
-        Err(Kind::Denied(_) | Kind::Incapable(..)) => Outcome::Denied,
-        Err(Kind::InputRequired) => Outcome::InputRequired,
-        Err(Kind::Panicked) => Outcome::Panicked,
-    }
+    result
+        .as_ref()
+        .map_or_else(Failure::outcome, |answer| if answer.is_error { Outcome::Error } else { Outcome::Ok })
 }
 
 /// Tells the observers on drop, so that a cancelled call is recorded too.

@@ -1,0 +1,139 @@
+//! Keeping `$Path`, `%Name` and `get_node("Path")` right in scripts when a node is renamed, moved or removed.
+//!
+//! A script may run on several nodes. A literal is rewritten only if all that it finds a node from agree on its new text.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use toolyard_gdscript::{NodeLiteral, Script};
+
+use super::frame::{Fate, Frame};
+use crate::{Link, Name, Remark, Result, View};
+
+/// New paths by script and old path.
+pub(super) type Rewrites = BTreeMap<Name, BTreeMap<Name, Name>>;
+/// What each node that runs a literal needs it to become, by script and path.
+type Votes = BTreeMap<(Name, Name), (u32, Vec<Fate>)>;
+
+impl View {
+    /// Adds the votes of one scene's nodes, and returns the scripts there that cannot be rewritten.
+    fn vote(&self, frame: &Frame, votes: &mut Votes) -> BTreeSet<Name> {
+        let mut unread = BTreeSet::new();
+        for (path, placed) in frame
+            .tree
+            .iter()
+            .filter(|(path, placed)| frame.mapped(path).is_some() && placed.get("script").is_some())
+        {
+            let object = self.object(placed);
+            unread.extend(object.unread);
+            for source in &object.scripts {
+                for literal in source.script.node_literals.iter().filter(|literal| literal.is_own) {
+                    let fate = frame.fate(path, &literal.path);
+                    if fate != Fate::Same
+                        || frame
+                            .find(path, &literal.path)
+                            .is_some_and(|target| frame.tree.contains_key(&target))
+                    {
+                        let (_, fates) = votes
+                            .entry((source.path.clone(), literal.path.clone()))
+                            .or_insert((literal.line, Vec::new()));
+                        fates.extend(Some(fate).filter(|fate| !fates.contains(fate)));
+                    }
+                }
+            }
+        }
+        unread
+    }
+
+    pub(super) fn plan_literals(
+        &self,
+        frames: &[(Name, Frame)],
+        name: &str,
+        remarks: &mut Vec<Remark>,
+    ) -> Result<Rewrites> {
+        let (mut votes, mut rewrites) = (Votes::new(), Rewrites::new());
+        let unread: BTreeSet<_> = frames.iter().flat_map(|(_, frame)| self.vote(frame, &mut votes)).collect();
+        votes.retain(|_, (_, fates)| *fates != [Fate::Same]);
+        let (scripts, mut others): (Vec<_>, _) =
+            (votes.keys().map(|(script, _)| script.clone()).collect(), Votes::new());
+        let runs = |link| matches!(link, Link::SceneInstance | Link::ScriptAttachment | Link::Extends);
+        for path in if scripts.is_empty() { BTreeSet::new() } else { self.scenes_using(&scripts, runs) } {
+            if let Some(scene) = self
+                .find_scene(&path)
+                .filter(|_| frames.binary_search_by(|(done, _)| done.cmp(&path)).is_err())
+            {
+                self.vote(&Frame::new(self.tree(&scene)?, Vec::new()), &mut others);
+            }
+        }
+        for (key, (line, fates)) in votes {
+            let (script, old) = &key;
+            let is_built_in = crate::Kind::of(script) != crate::Kind::Script;
+            let why = match &fates[..] {
+                [Fate::Gone] => "leads to a node that was removed".into(),
+                [Fate::To(new)] if is_built_in => format!("in a built-in script must become `{new}`"),
+                [Fate::To(new)] if others.contains_key(&key) => format!(
+                    "must become `{new}` here, but other scenes that run this script need it as it is"
+                ),
+                [Fate::To(new)] => {
+                    rewrites.entry(script.clone()).or_default().insert(old.clone(), new.clone());
+                    continue;
+                }
+                _ => "no longer leads to its node from all the nodes that run this script".into(),
+            };
+            remarks.push(Remark::new(script, if is_built_in { 0 } else { line }, format!("`{old}` {why}")));
+        }
+        remarks.extend(self.mentions(name, &unread.into_iter().collect::<Vec<_>>()));
+        Ok(rewrites)
+    }
+
+    /// The places that may mean a node called `name`, and where we cannot tell.
+    fn mentions(&self, name: &str, unread: &[Name]) -> Vec<Remark> {
+        let is_doubtful = |literal: &&NodeLiteral| {
+            (!literal.is_own || literal.path.starts_with('/'))
+                && literal.path.split(['/', ':']).any(|step| step.trim_start_matches('%') == name)
+        };
+        let remark =
+            |file: &str, line| Remark::new(file, line, format!("this may mean the node `{name}`; check it"));
+        let scripts = self.index().files.iter().filter_map(|file| Some((&file.path, file.script()?)));
+        let mut found: Vec<_> = scripts
+            .flat_map(|(path, script)| {
+                script.node_literals.iter().filter(is_doubtful).map(|literal| remark(path, literal.line))
+            })
+            .collect();
+        for file in unread.iter().filter_map(|path| self.find(path).ok()?) {
+            let is_named = |text: &str| {
+                text.split('"')
+                    .skip(1)
+                    .step_by(2)
+                    .any(|quoted| quoted.split(['/', '%', ':']).any(|step| step == name))
+            };
+            found.extend(
+                (1..)
+                    .zip(file.text.as_deref().unwrap_or_default().lines())
+                    .filter(|(_, text)| is_named(text))
+                    .map(|(line, _)| remark(&file.path, line)),
+            );
+        }
+        found
+    }
+
+    pub(super) fn remark_on_mentions(&mut self, name: &str, unread: &[Name]) {
+        self.remarks.extend(self.mentions(name, unread));
+    }
+
+    pub(super) fn rewrite_literals(&mut self, rewrites: Rewrites) -> Result<()> {
+        for (path, paths) in rewrites {
+            let mut text = self.drafted_text(&path)?;
+            let mut literals = Script::parse(&text).node_literals;
+            literals.sort_by_key(|literal| std::cmp::Reverse(literal.span.start));
+            for (literal, new) in literals
+                .iter()
+                .filter(|literal| literal.is_own)
+                .filter_map(|literal| Some((literal, paths.get(&literal.path)?)))
+            {
+                text.replace_range(literal.span.clone(), &literal.respelled(&text, new));
+            }
+            self.write(&path, text.into())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! Paths of nodes from a scene's root, whose own path is empty. One that leaves the scene starts with `..`.
+
+use compact_str::format_compact;
+
+use crate::Name;
+
+/// `path` as Godot writes it.
+pub fn shown(path: &str) -> &str {
+    if path.is_empty() { "." } else { path }
+}
+
+/// The path of `path`'s parent.
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+/// The last name in `path`.
+pub fn name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// `rest`, below `base`.
+pub fn join(base: &str, rest: &str) -> Name {
+    let slash = if base.is_empty() || rest.is_empty() { "" } else { "/" };
+    format_compact!("{base}{slash}{rest}")
+}
+
+/// What is left of `path` below `ancestor`. `None` if it is neither that nor below it.
+pub fn below<'p>(path: &'p str, ancestor: &str) -> Option<&'p str> {
+    let rest = path.strip_prefix(ancestor)?;
+    if rest.is_empty() || ancestor.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// Whether `path` is `ancestor` or below it.
+pub fn is_within(path: &str, ancestor: &str) -> bool {
+    below(path, ancestor).is_some()
+}
+
+/// Where the names, dots and double dots in `steps` lead from `base`.
+pub fn walk(base: &str, steps: &str) -> Name {
+    steps.split('/').fold(base.into(), |at: Name, step| match step {
+        "" | "." => at,
+        ".." if !at.is_empty() && name(&at) != ".." => parent(&at).into(),
+        _ => join(&at, step),
+    })
+}
+
+/// The shortest steps from `base` to `target`.
+pub fn relative(base: &str, target: &str) -> Name {
+    let (mut shared, mut steps) = (base, Name::default());
+    loop {
+        if let Some(rest) = below(target, shared) {
+            return shown(&join(&steps, rest)).into();
+        }
+        (shared, steps) = (parent(shared), join(&steps, ".."));
+    }
+}

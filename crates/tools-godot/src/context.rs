@@ -1,0 +1,160 @@
+//! What a tool's function has to work with, and lists that may be too long for one answer.
+
+use std::{cell::Cell, sync::Arc};
+
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+use toolyard_godot::{Content, File, Kind, Name, Note, Result, View, scene::Scene};
+use toolyard_mcp::{Caller, Principal};
+
+use crate::{Json, toolset::Shared};
+
+/// Bytes of an answer that are kept for what stands around its lists.
+const FRAME: usize = 1536;
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+pub(crate) struct Page {
+    offset: Option<usize>,
+    #[schemars(range(min = 1))]
+    limit: Option<usize>,
+}
+
+pub(crate) struct Context {
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) principal: Principal,
+    pub(crate) view: View,
+    /// Whether the answer rests on more than what the files say outright.
+    pub(crate) is_inferred: bool,
+    /// For a change: the file that it is mainly about.
+    pub(crate) subject: Option<Name>,
+    pub(crate) note: Note,
+    page: Page,
+    /// The bytes that lists may still take.
+    room: Cell<usize>,
+}
+
+/// The start of a text, if it is longer than `bytes`.
+pub(crate) fn cut(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+impl Context {
+    pub(crate) fn new(shared: &Arc<Shared>, caller: &Caller, page: Page) -> Result<Self> {
+        let (view, room) = (shared.project()?.view(), shared.options.max_bytes.saturating_sub(FRAME).into());
+        view.require_godot_4()?;
+        let note = Note { mode: caller.mode.into(), ..Note::default() };
+        Ok(Self {
+            shared: Arc::clone(shared),
+            principal: caller.principal.clone(),
+            view,
+            is_inferred: false,
+            subject: None,
+            note,
+            page,
+            room,
+        })
+    }
+
+    pub(crate) fn workspace(&self) -> Json {
+        json!({"revision": self.view.project.revision(), "coherent": true})
+    }
+
+    /// The bytes that lists and texts may still take.
+    pub(crate) fn room(&self) -> usize {
+        self.room.get()
+    }
+
+    /// As many of `items` as fit in one part in `share` of the room that is left. There is always a first.
+    pub(crate) fn some(&self, share: usize, items: impl IntoIterator<Item = Json>) -> Vec<Json> {
+        let (most, mut used) = (self.room() / share, 0);
+        let fits = |item: &Json| {
+            let size = item.to_string().len() + 1;
+            let is_taken = used == 0 || used + size <= most;
+            used += if is_taken { size } else { 0 };
+            is_taken
+        };
+        let taken = items.into_iter().take_while(fits).collect();
+        self.room.set(self.room().saturating_sub(used));
+        taken
+    }
+
+    /// The page of `items` that was asked for, within one part in `share` of the room, and what says how to go on.
+    pub(crate) fn page_in<T>(&self, share: usize, items: &[T], show: impl FnMut(&T) -> Json) -> (Json, Json) {
+        let (offset, limit, total) =
+            (self.page.offset.unwrap_or(0), self.page.limit.unwrap_or(200), items.len());
+        let shown = self.some(share, items.iter().skip(offset).take(limit).map(show));
+        let next = Some(offset.saturating_add(shown.len())).filter(|&next| next < total);
+        let page = json!({"offset": offset, "limit": limit, "returned": shown.len(), "total": total, "truncated": next.is_some(), "next_offset": next});
+        (shown.into(), page)
+    }
+
+    /// `answer`, with a page of `items` under `key`, in all the room that is left.
+    pub(crate) fn paged<T>(
+        &self,
+        mut answer: Json,
+        key: &str,
+        items: &[T],
+        show: impl FnMut(&T) -> Json,
+    ) -> Json {
+        (answer[key], answer["page"]) = self.page_in(1, items, show);
+        answer
+    }
+
+    /// The file that a caller names.
+    pub(crate) fn file(&self, given: &str) -> Result<Arc<File>> {
+        self.view.file(&self.view.path(given)?)
+    }
+
+    /// Likewise a text scene or resource.
+    pub(crate) fn document(&self, given: &str, kind: Kind) -> Result<(Arc<File>, Arc<Scene>)> {
+        let (file, wanted) = (self.file(given)?, if kind == Kind::Scene { "a scene" } else { "a resource" });
+        let scene = file
+            .scene()
+            .filter(|scene| scene.is_scene() == (kind == Kind::Scene))
+            .cloned()
+            .ok_or_else(|| file.refusal(wanted))?;
+        Ok((file, scene))
+    }
+
+    /// What `look` finds in each file, in their order. The files are shared out among the cores.
+    pub(crate) fn gather<T: Send>(&self, look: impl Fn(&View, &Arc<File>, &mut Vec<T>) + Sync) -> Vec<T> {
+        let (project, index) = (&self.view.project, self.view.index());
+        let parts = index
+            .files
+            .par_chunks(index.files.len().div_ceil(rayon::current_num_threads() * 4).max(64))
+            .map(|files| {
+                let (view, mut found) = (project.view_of(index), Vec::new());
+                files.iter().for_each(|file| look(&view, file, &mut found));
+                found
+            });
+        parts.flatten_iter().collect()
+    }
+
+    /// What a view of the whole project could not see.
+    pub(crate) fn coverage(&mut self, mut answer: Json) -> Json {
+        let index = self.view.index();
+        let gap = |file: &File| match &file.content {
+            Content::TooLarge => Some("files_too_large"),
+            Content::Broken(_) => Some("files_not_read"),
+            Content::Binary if matches!(file.kind, Kind::Scene | Kind::Resource) => {
+                Some("binary_documents_not_decoded")
+            }
+            Content::Text if file.kind == Kind::Script => Some("c_sharp_not_analysed"),
+            Content::Script(script) if !script.diagnostics.is_empty() => Some("damaged_scripts"),
+            _ => None,
+        };
+        let mut gaps = std::collections::BTreeMap::<_, Vec<_>>::new();
+        index
+            .files
+            .iter()
+            .filter_map(|file| Some((gap(file)?, &file.path)))
+            .for_each(|(code, path)| gaps.entry(code).or_default().push(path));
+        let shown = gaps.iter().map(|(code, paths)| json!({"code": code, "count": paths.len(), "subjects": paths[..paths.len().min(5)]}));
+        answer["coverage"] = json!({"complete": gaps.is_empty(), "gaps": self.some(8, shown)});
+        answer["ignored_files"] = json!(index.ignored);
+        self.is_inferred |= !gaps.is_empty();
+        answer
+    }
+}

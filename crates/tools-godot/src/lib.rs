@@ -1,0 +1,24 @@
+//! An MCP toolset that reads and edits a Godot project, with godot-mcp's tools and more.
+//!
+//! Each call takes a fresh look at the project. Each change is one transaction, so a call that fails changes nothing.
+
+mod change;
+mod context;
+mod options;
+mod prompts;
+mod recipes;
+mod schema;
+mod status;
+mod tool;
+mod tools;
+mod toolset;
+mod usage;
+mod workspace;
+
+pub use options::{Options, Profile, Start};
+pub use toolset::GodotToolset;
+
+type Json = serde_json::Value;
+
+/// The version of godot-mcp's contract that names and shapes follow.
+pub const CONTRACT: &str = "0.5.0";

@@ -1,0 +1,170 @@
+//! Declaring a tool, and the way from a call to its function.
+
+use std::sync::{Arc, atomic::Ordering};
+
+use futures_util::future::BoxFuture;
+use schemars::JsonSchema;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::json;
+use toolyard_godot::{Result, error, require};
+use toolyard_mcp::{Answer, Arguments, Call, Caller, Effect, Failure, Handler, InputSchema, Tool};
+
+use crate::{
+    CONTRACT, Json, Profile,
+    change::{self, Controls},
+    context::{Context, Page},
+    schema::{self, With},
+    toolset::{Shared, failure},
+};
+
+type Run = Box<dyn Fn(&Arc<Shared>, &Caller, Arguments) -> Result<Json> + Send + Sync>;
+
+/// The profiles besides `full` that offer a tool.
+pub(crate) type Profiles = &'static [Profile];
+pub(crate) const EVERY: Profiles = &[Profile::Core, Profile::Editor, Profile::Runtime];
+pub(crate) const BEYOND_CORE: Profiles = &[Profile::Editor, Profile::Runtime];
+pub(crate) const EDITOR: Profiles = &[Profile::Editor];
+
+/// When a tool is listed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Stage {
+    Always,
+    Unbound,
+    Bound,
+}
+
+pub(crate) struct Declared {
+    pub(crate) name: &'static str,
+    pub(crate) profiles: Profiles,
+    pub(crate) stage: Stage,
+    effect: Effect,
+    schema: fn() -> (InputSchema, String),
+    run: Run,
+}
+
+/// For a tool that has no arguments in common with others.
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Nothing {}
+
+pub(crate) fn parse<A: DeserializeOwned>(arguments: &Json) -> Result<A> {
+    serde_path_to_error::deserialize(arguments)
+        .map_err(|error| error!(InvalidInput, "invalid arguments: {error}"))
+}
+
+impl Declared {
+    /// A tool with the arguments of `A` and `B`, which needs no project.
+    pub(crate) fn bare<A: DeserializeOwned + JsonSchema, B: DeserializeOwned + JsonSchema>(
+        name: &'static str,
+        (profiles, stage, effect): (Profiles, Stage, Effect),
+        run: impl Fn(&Arc<Shared>, &Caller, &Json, A, B) -> Result<Json> + Send + Sync + 'static,
+    ) -> Self {
+        let run = move |shared: &Arc<Shared>, caller: &Caller, arguments: Arguments| {
+            let arguments = Json::Object(arguments);
+            run(shared, caller, &arguments, parse(&arguments)?, parse(&arguments)?)
+        };
+        Self { name, profiles, stage, effect, schema: InputSchema::of::<With<A, B>>, run: Box::new(run) }
+    }
+
+    /// A tool that reads the project. `P` is [`Page`] if it lists something.
+    pub(crate) fn read<A: DeserializeOwned + JsonSchema + 'static, P: DeserializeOwned + JsonSchema>(
+        name: &'static str,
+        profiles: Profiles,
+        run: fn(&mut Context, A) -> Result<Json>,
+    ) -> Self {
+        Self::bare(
+            name,
+            (profiles, Stage::Bound, Effect::Read),
+            move |shared, caller, arguments, own, _: P| {
+                let mut cx = Context::new(shared, caller, parse::<Page>(arguments)?)?;
+                let mut answer = run(&mut cx, own)?;
+                // godot-mcp wraps the answers of its core tools, and of no others.
+                if profiles == EVERY {
+                    let provenance = json!({"source": "static_index", "confidence": if cx.is_inferred { "inferred" } else { "exact" }});
+                    answer = json!({"schema_version": CONTRACT, "provenance": provenance, "data": answer});
+                }
+                answer["workspace"] = cx.workspace();
+                Ok(answer)
+            },
+        )
+    }
+
+    /// A tool that drafts a change, which is then made as one transaction.
+    pub(crate) fn change<A: DeserializeOwned + JsonSchema + 'static>(
+        name: &'static str,
+        effect: Effect,
+        run: fn(&mut Context, A) -> Result<Json>,
+    ) -> Self {
+        Self::bare(
+            name,
+            (EDITOR, Stage::Bound, effect),
+            move |shared, caller, arguments, own, controls: Controls| {
+                change::transact(shared, caller, (name, arguments), &controls, |cx| run(cx, own))
+            },
+        )
+    }
+
+    pub(crate) fn tool(&'static self, shared: &Arc<Shared>) -> Tool {
+        let (schema, description) = (self.schema)();
+        let aliases = [("dry_run", "dryRun")]
+            .into_iter()
+            .filter(|_| self.effect != Effect::Read)
+            .map(|(alias, listed)| (alias.into(), listed.into()));
+        Tool::with_schema(
+            self.name,
+            description,
+            self.effect,
+            schema.with_aliases(aliases.collect()),
+            Arc::new(Bound(self, Arc::clone(shared))),
+        )
+    }
+}
+
+struct Bound(&'static Declared, Arc<Shared>);
+
+/// Counts a call while it runs.
+struct Running(Arc<Shared>);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.running.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+impl Bound {
+    fn answer(&self, caller: &Caller, arguments: Arguments) -> Result<String> {
+        let Self(declared, shared) = self;
+        shared.running.fetch_add(1, Ordering::Relaxed);
+        let _running = Running(Arc::clone(shared));
+        let (text, most) = ((declared.run)(shared, caller, arguments)?.to_string(), shared.options.max_bytes);
+        require!(
+            text.len() <= most || declared.effect != Effect::Read,
+            InvalidInput,
+            "the answer would be over {most} bytes; ask for less"
+        );
+        Ok(text)
+    }
+}
+
+impl Handler for Bound {
+    fn adjust(&self, arguments: &mut Arguments) {
+        schema::drop_nulls(arguments);
+    }
+
+    fn call(
+        self: Arc<Self>,
+        arguments: Arguments,
+        call: Call,
+    ) -> BoxFuture<'static, Result<Answer, Failure>> {
+        Box::pin(async move {
+            let answered = tokio::task::spawn_blocking(move || self.answer(call.caller(), arguments)).await;
+            match answered {
+                Ok(answer) => Ok(answer.map_or_else(
+                    |error| Answer { is_error: true, ..Answer::text(failure(&error)) },
+                    Answer::text,
+                )),
+                Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
+                Err(error) => Err(error.into()),
+            }
+        })
+    }
+}

@@ -1,0 +1,184 @@
+//! `toolyard godot`, with godot-mcp's commands.
+
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::{Context, anyhow, ensure};
+use toolyard_godot::Project;
+use toolyard_tools_godot::{CONTRACT, GodotToolset, Options, Profile, Start};
+use tracing::warn;
+
+use crate::{
+    check_config,
+    launch::{self, Stop},
+    log,
+    settings::{Defaults, Flags, Settings, Transport},
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  toolyard godot serve --project my-game
+  toolyard godot serve --project my-game --profile full --http 127.0.0.1:8765
+  toolyard godot serve --workspace ~/games --profile editor";
+
+/// Serve tools that read and edit a Godot project
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Command {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    Serve(Box<Serve>),
+    CheckConfig(check_config::Command),
+    /// Print the version, and that of the godot-mcp contract which the tools follow
+    Version,
+    #[command(external_subcommand)]
+    Other(Vec<String>),
+}
+
+/// Serve a project, over stdio unless --http or --config says otherwise
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+struct Serve {
+    /// The project's folder, or one inside it
+    #[arg(long, value_name = "DIR", help_heading = "Godot")]
+    project: Option<PathBuf>,
+    /// A folder in which the client chooses or makes a project; stdio only
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["project", "http"], help_heading = "Godot")]
+    workspace: Option<PathBuf>,
+    /// core reads; editor also changes files; runtime also reads them whole; full does all [default: core]
+    #[arg(long, help_heading = "Godot")]
+    profile: Option<Profile>,
+    /// Serve over stdio, whatever the file says
+    #[arg(long, help_heading = "Godot")]
+    stdio: bool,
+    /// Let callers run GDScript of their own, in tools that do so
+    #[arg(long, help_heading = "Godot")]
+    allow_scripts: bool,
+    /// The largest answer [default: 65536]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(4096..), help_heading = "Godot")]
+    max_bytes: Option<u32>,
+    #[arg(long, hide = true, visible_alias = "android-java-home", action = clap::ArgAction::Append)]
+    android_sdk: Vec<PathBuf>,
+
+    #[command(flatten)]
+    flags: Flags,
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<(), Stop> {
+        match self.action.unwrap_or(Action::Version) {
+            Action::Serve(serve) => serve.run(),
+            Action::CheckConfig(command) => {
+                command.check(Transport::Stdio, |settings| check(settings, None, false))
+            }
+            Action::Version => {
+                println!("toolyard {}\nserver-contract {CONTRACT}", env!("CARGO_PKG_VERSION"));
+                Ok(())
+            }
+            Action::Other(words) => Err(anyhow!("{}", replacement(&words[0])).into()),
+        }
+    }
+}
+
+/// What takes the place of a command of godot-mcp's.
+fn replacement(command: &str) -> String {
+    let instead = match command {
+        "self-check" => "Toolyard is one file, with no package to check",
+        "assets" => "Toolyard puts no helper files in a project",
+        "transaction" => {
+            "a change that was cut off is settled at the next start, and project.undo takes one back"
+        }
+        "skill" => "the server sends its advice as instructions and prompts",
+        _ => return format!("there is no command `{command}`; see `toolyard godot --help`"),
+    };
+    format!("`{command}` is not needed: {instead}")
+}
+
+/// Refuses the keys that would not do what they say.
+fn check(settings: &Settings, profile: Option<Profile>, allow_scripts: bool) -> anyhow::Result<()> {
+    let (keys, is_proxied) = (
+        &settings.project,
+        settings.http.as_ref().is_some_and(|http| http.endpoint.access.mode == "proxied_oidc"),
+    );
+    ensure!(
+        !keys.has_android,
+        "there are no android.* tools; remove the [android] keys, and deploy with `godot --export-debug` and `adb install`"
+    );
+    ensure!(!(allow_scripts && is_proxied), "--allow-scripts cannot be given in mode proxied_oidc");
+    let lacking = profile.and_then(|profile| {
+        keys.capabilities.iter().find(|needed| !profile.capabilities().contains(&needed.as_str()))
+    });
+    lacking.map_or(Ok(()), |lacking| {
+        Err(anyhow!("`http.required_capabilities` names {lacking}, which this --profile does not grant"))
+    })
+}
+
+impl Serve {
+    fn run(self) -> Result<(), Stop> {
+        let defaults = Defaults {
+            named: self.stdio.then_some(Transport::Stdio),
+            idle: Some(Duration::from_secs(3600)),
+            ..Defaults::new(Transport::Stdio, 8765)
+        };
+        let mut settings = Settings::new(self.flags, &defaults)?;
+        settings.project.has_android |= !self.android_sdk.is_empty();
+        let mut options = Options::default();
+        options.profile = self.profile.or(settings.project.profile).unwrap_or_default();
+        options.max_bytes = self
+            .max_bytes
+            .map(|bytes| bytes as usize)
+            .or(settings.max_output_bytes)
+            .unwrap_or(options.max_bytes)
+            .max(4096);
+        options.queue = (settings.server.max_running, settings.server.max_queue);
+        check(&settings, Some(options.profile), self.allow_scripts)?;
+        log::start("godot serve", &settings.log)?;
+
+        let state = settings.state_dir.as_deref().map(std::path::absolute).transpose()?;
+        let start = match (self.workspace, self.project.or(settings.project.root.take())) {
+            (Some(_), _) if settings.http.is_some() => {
+                return Err(anyhow!("--workspace is for stdio only").into());
+            }
+            (Some(folder), _) => Start::Workspace(folder, state),
+            (None, Some(folder)) => {
+                let project =
+                    Project::open(&folder, state.as_deref()).map_err(|error| Stop::Missing(error.into()))?;
+                keep_state_in(&project, &mut settings, options.profile);
+                Start::Project(project)
+            }
+            (None, None) => return Err(anyhow!("give --project DIR or --workspace DIR").into()),
+        };
+        let may_be_anyone = settings
+            .http
+            .as_ref()
+            .is_some_and(|http| !http.bind.ip().is_loopback() && !http.gate.is_checked());
+        if may_be_anyone && (self.allow_scripts || settings.project.allow_scripts) {
+            warn!(
+                "scripts are allowed, so anyone who can reach this port may run GDScript with your privileges"
+            );
+        }
+        let toolset = GodotToolset::new(start, options).context("--workspace").map_err(Stop::Missing)?;
+        launch::block_on(settings.http.is_some(), launch::serve(toolset, settings, |_| {}))
+    }
+}
+
+/// Puts the launch secret and the audit log in the project's state folder. A server that only reads keeps no log there.
+fn keep_state_in(project: &Project, settings: &mut Settings, profile: Profile) {
+    let has_secret =
+        settings.http.as_ref().is_some_and(|http| matches!(http.gate, crate::settings::Gate::LaunchSecret));
+    if profile == Profile::Core && !has_secret {
+        return;
+    }
+    match project.make_state() {
+        Ok(folder) => {
+            let log =
+                Some(folder.join("audit.jsonl")).filter(|log| profile != Profile::Core && !log.is_symlink());
+            settings.audit_log = settings.audit_log.take().or(log);
+            settings.state_dir.get_or_insert_with(|| folder.into());
+        }
+        Err(error) => warn!("nothing can be changed, since there can be no journal: {error}"),
+    }
+}
