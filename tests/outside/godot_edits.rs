@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use toolyard_godot::{Project, node_path, value::tagged};
+use toolyard_godot::{Code, Project, Root, node_path, scene::Head, value::tagged};
+use toolyard_tscn::Value;
 
 use crate::support::{Game, files_in};
 
@@ -18,7 +19,7 @@ fn projects() -> impl Iterator<Item = PathBuf> {
 
 #[test]
 #[ignore = "needs projects that Godot wrote"]
-fn every_value_that_godot_saved_on_a_node_is_accepted() {
+fn every_value_that_godot_saved_is_accepted() {
     let (mut count, mut refused) = (0, std::collections::BTreeSet::new());
     for folder in projects() {
         let project = Project::open(&folder, None).unwrap();
@@ -32,22 +33,41 @@ fn every_value_that_godot_saved_on_a_node_is_accepted() {
             .filter(|_| project.view().version() >= (4, 6))
         {
             let mut view = project.view();
-            let owners = scene
-                .nodes()
-                .map(|(at, node)| (at, node_path::shown(&node.path)))
-                .chain(scene.body().map(|at| (at, ".")));
-            for (at, node) in owners {
-                for entry in scene.sections()[at].properties().iter().filter(|entry| {
-                    entry.text().len() < 2000
-                        && !entry.text().contains("Resource(")
-                        && !entry.text().contains("Object(")
-                }) {
-                    let operation = json!({"op": "set_property", "node": node, "property": entry.key(), "value": tagged(&entry.value())});
-                    count += 1;
-                    if let Err(error) =
-                        view.edit(&scene.path, vec![serde_json::from_value(operation).unwrap()])
+            for (at, (head, section)) in scene.heads().iter().zip(scene.sections()).enumerate() {
+                // A sub-resource has no name to reach it by, so a file of its class stands in.
+                let (path, node) = match head {
+                    Head::Node(node) => (scene.path.to_string(), node_path::shown(&node.path)),
+                    Head::Resource => (scene.path.to_string(), "."),
+                    Head::Internal { class, .. }
+                        if class != "ShaderMaterial" && section.get("script").is_none() =>
                     {
-                        refused.insert(format!("{} {}: {error}", folder.display(), entry.key()));
+                        view.create_scene(&format!("{at}.new.tres"), &Root::Resource(class)).unwrap();
+                        (format!("{at}.new.tres"), ".")
+                    }
+                    _ => continue,
+                };
+                for entry in section.properties().iter().filter(|entry| entry.text().len() < 2000).take(200) {
+                    let value = match entry.value() {
+                        Value::Call(name, _)
+                            if name.ends_with("Resource") && !["script", "shader"].contains(&entry.key()) =>
+                        {
+                            Value::Null
+                        }
+                        // One demo has uninitialised memory for an enum.
+                        Value::Int(1_000_000..) if entry.key() == "draw_order" => continue,
+                        _ if entry.text().contains("Resource(") || entry.text().contains("Object(") => {
+                            continue;
+                        }
+                        other => other,
+                    };
+                    let operation = json!({"op": "set_property", "node": node, "property": entry.key(), "value": tagged(&value)});
+                    count += 1;
+                    // The projects may lack their scripts and shaders.
+                    match view.edit(&path, vec![serde_json::from_value(operation).unwrap()]) {
+                        Err(error) if error.code != Code::NotFound => {
+                            _ = refused.insert(format!("{} {}: {error}", scene.path, entry.key()))
+                        }
+                        _ => {}
                     }
                 }
             }

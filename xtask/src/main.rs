@@ -39,6 +39,12 @@ enum Task {
         /// Run only the tests whose names hold this
         filter: Option<String>,
     },
+    /// Write the class facts that are built in, from this engine
+    GodotFacts {
+        /// Godot 4's editor
+        #[arg(env = "GODOT")]
+        godot: PathBuf,
+    },
     /// Measure Toolyard beside its peers, on Linux
     Bench(bench::Arguments),
 }
@@ -65,8 +71,18 @@ fn main() -> anyhow::Result<()> {
                 .env("MCP_SCHEMA_DIR", std::path::absolute(schemas)?)
                 .run()?)
         }
+        Task::GodotFacts { godot } => godot_facts(&shell, &godot),
         Task::Bench(arguments) => bench::run(&shell, &programs, &arguments),
     }
+}
+
+fn godot_facts(shell: &Shell, godot: &std::path::Path) -> anyhow::Result<()> {
+    let (folder, empty) = (shell.current_dir().join("crates/godot/src/classes"), shell.create_temp_dir()?);
+    let (project, facts) = (empty.path(), empty.path().join("facts"));
+    shell.write_file(project.join("project.godot"), "config_version=5\n")?;
+    cmd!(shell, "{godot} --headless --path {project} --script {folder}/dump.gd -- {facts}").run()?;
+    Ok(shell
+        .write_file(folder.join("facts.zst"), zstd::encode_all(&shell.read_binary_file(facts)?[..], 19)?)?)
 }
 
 fn lint(shell: &Shell, programs: &Programs<'_>) -> anyhow::Result<()> {
@@ -79,6 +95,8 @@ fn lint(shell: &Shell, programs: &Programs<'_>) -> anyhow::Result<()> {
     cmd!(shell, "{python}/ruff check --no-cache").run()?;
     cmd!(shell, "{python}/ruff format --check --no-cache").run()?;
     cmd!(shell, "{python}/mypy --strict --cache-dir target/mypy xtask").run()?;
+    cmd!(shell, "{python}/gdlint crates").run()?;
+    cmd!(shell, "{python}/gdformat --check crates").run()?;
     let scripts = ["figma", "jsx"].map(|name| format!("crates/tools-design/src/script/{name}.js"));
     for script in scripts {
         cmd!(shell, "{conda}/node {node}/typescript/bin/tsc --allowJs --checkJs --strict --noEmit --lib es2023 {script}").run()?;

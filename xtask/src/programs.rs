@@ -6,7 +6,7 @@ use anyhow::Context;
 use xshell::{Shell, cmd};
 
 const CONDA: &[&str] = &["gitea=1.25.5", "nginx=1.31.1", "nodejs=24.16.0", "shellcheck", "typos=1.47.0"];
-const PYTHON: &[&str] = &["fastmcp==4.2.12", "mcp==2.4.1", "mypy==2.5.0", "ruff==0.17.8"];
+const PYTHON: &[&str] = &["fastmcp==4.2.12", "gdtoolkit==4.5.0", "mcp==2.4.1", "mypy==2.5.0", "ruff==0.17.8"];
 const NODE: &[&str] = &[
     "@modelcontextprotocol/client@2.6.0",
     "@modelcontextprotocol/conformance@0.2.0-alpha.12",

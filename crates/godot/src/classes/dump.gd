@@ -10,8 +10,6 @@ const HINTS: Dictionary = {
 	PROPERTY_HINT_RANGE: "range",
 	PROPERTY_HINT_ENUM: "enum",
 }
-## Classes whose instances list further properties, and are safe to make with no display.
-const LISTING: Array[String] = ["Control", "Window", "Joint3D", "AudioEffect"]
 
 
 func _initialize() -> void:
@@ -57,16 +55,14 @@ func _class(name: String) -> Dictionary:
 
 ## The properties that only an instance lists, such as theme overrides.
 func _listed(name: String) -> Array:
-	if not LISTING.any(func(base: String) -> bool: return ClassDB.is_parent_class(name, base)):
-		return []
 	var known: Array = ClassDB.class_get_property_list(name).map(
 		func(info: Dictionary) -> String: return info.name
 	)
 	var instance: Object = ClassDB.instantiate(name)
 	var listed: Array = []
 	for info: Dictionary in instance.get_property_list().filter(_is_property):
-		if "/" in info.name and info.name not in known:
-			listed.append(info.merged({"usage": PROPERTY_USAGE_STORAGE}, true))
+		if info.name != "script" and info.name not in known:
+			listed.append(_saved(info))
 	if instance is Node:
 		instance.free()
 	return listed
@@ -85,6 +81,11 @@ func _defaults(name: String) -> Dictionary:
 		if text != "null" and len(text) < 200 and text != var_to_str(inherited):
 			defaults[info.name] = text
 	return defaults
+
+
+## These are saved once they are set, whatever their flags say before.
+func _saved(info: Dictionary) -> Dictionary:
+	return info.merged({"usage": PROPERTY_USAGE_STORAGE}, true)
 
 
 func _is_property(info: Dictionary) -> bool:
@@ -125,10 +126,7 @@ func _signature(info: Dictionary) -> String:
 func _settings() -> Array:
 	var is_setting: Callable = func(info: Dictionary) -> bool:
 		return "/" in info.name and not info.name.begins_with("input/")
-	return ProjectSettings.get_property_list().filter(is_setting).map(
-		func(info: Dictionary) -> Dictionary:
-			return _property(info.merged({"usage": PROPERTY_USAGE_STORAGE}, true))
-	)
+	return ProjectSettings.get_property_list().filter(is_setting).map(_saved).map(_property)
 
 
 func _keys() -> Dictionary:

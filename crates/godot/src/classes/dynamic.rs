@@ -7,14 +7,20 @@ const TABLE: &str = include_str!("dynamic.txt");
 pub(crate) struct Dynamic {
     pub(crate) type_name: &'static str,
     pub(crate) count: Option<&'static str>,
+    /// Whether the line names just this property. It then corrects what the class lists.
+    pub(crate) is_exact: bool,
 }
 
 /// The made-up property `key` of exactly this class.
 pub(crate) fn dynamic(class: &str, key: &str) -> Option<Dynamic> {
     TABLE.lines().filter(|line| line.starts_with(class)).find_map(|line| {
         let mut words = line.split_whitespace();
-        let is_found = words.next()? == class && is_match(words.next()?, key);
-        is_found.then(|| Dynamic { type_name: words.next().unwrap_or("?"), count: words.next() })
+        let pattern = words
+            .next()
+            .filter(|own| *own == class)
+            .and(words.next())
+            .filter(|pattern| is_match(pattern, key))?;
+        Some(Dynamic { type_name: words.next()?, count: words.next(), is_exact: pattern == key })
     })
 }
 

@@ -162,6 +162,9 @@ impl View {
                 .iter()
                 .enumerate()
                 .find(|(_, property)| property.name == key)?;
+            if let Some(found) = dynamic(class, key).filter(|found| found.is_exact) {
+                return Some(Declared::new(self.type_named(found.type_name, object), (depth, at)));
+            }
             let is_name = classes.default(&object.class, key).is_some_and(|default| default.starts_with('&'));
             let declared = self.engine_property(property, (depth, at));
             Some(if is_name { Declared { kind: Type::builtin("StringName"), ..declared } } else { declared })

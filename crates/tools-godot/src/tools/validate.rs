@@ -37,7 +37,16 @@ pub(super) fn problems(view: &View, file: &File, found: &mut Vec<Problem>) {
         Content::Broken(error) => {
             let line =
                 error.details.iter().find(|(key, _)| *key == "line").and_then(|(_, line)| line.as_u64());
-            report(line.unwrap_or(1) as u32, "unreadable", error.message.clone());
+            // Godot 4 converts most of Godot 3's files as it loads them.
+            let (line, certain) = (line.unwrap_or(1) as u32, !error.message.contains("Godot 3"));
+            found.push(Problem {
+                file: file.path.clone(),
+                line,
+                column: None,
+                code: "unreadable",
+                message: error.message.clone(),
+                certain,
+            });
         }
         Content::Scene(scene) => scene_problems(view, scene, &mut report),
         Content::Script(script) => {
