@@ -4,9 +4,11 @@ mod api;
 mod client;
 mod design;
 mod echo;
+mod godot;
 mod kernel;
 mod load;
 mod process;
+mod server;
 mod table;
 mod upstream;
 
@@ -31,6 +33,9 @@ pub(crate) struct Arguments {
     /// A folder of .fig files that Figma wrote
     #[arg(long, env = "FIGMA_FILES")]
     designs: Option<PathBuf>,
+    /// Godot 4's editor
+    #[arg(long, env = "GODOT")]
+    godot: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -41,6 +46,8 @@ enum Suite {
     Kernel,
     /// Opening, editing and saving .fig files, beside OpenPencil
     Design,
+    /// Editing and analysing Godot projects, beside two other servers
+    Godot,
     /// A thousand connections for a minute
     Load,
 }
@@ -81,6 +88,21 @@ pub(crate) fn run(shell: &Shell, programs: &Programs<'_>, arguments: &Arguments)
             design::Bench { toolyard: built.join("toolyard"), peer, folder: shell.create_dir(&folder)? };
         let measured = runtime.block_on(bench.run(&std::path::absolute(designs)?));
         measured.and(shell.remove_path(folder).map_err(Into::into))?;
+    }
+    if arguments.wants(Suite::Godot) {
+        let (godot, folder) =
+            (arguments.godot.as_ref().context("the Godot suite needs --godot")?, built.join("godot-bench"));
+        let peers = (!arguments.alone)
+            .then(|| anyhow::Ok((programs.conda()?.join("node"), programs.godot_peers()?)))
+            .transpose()?;
+        shell.remove_path(&folder)?;
+        let bench = godot::Bench {
+            toolyard: built.join("toolyard"),
+            godot: std::path::absolute(godot)?,
+            peers,
+            folder: shell.create_dir(&folder)?,
+        };
+        runtime.block_on(bench.run())?;
     }
     if arguments.wants(Suite::Load) {
         runtime.block_on(load::run(built))?;

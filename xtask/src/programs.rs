@@ -17,6 +17,7 @@ const NODE: &[&str] = &[
 const NODE_PEERS: &[&str] =
     &["@ivotoby/openapi-mcp-server@1.16.1", "@octokit/openapi@24.0.0", "@readme/oas-examples@8.2.2"];
 const OPEN_PENCIL: &[&str] = &["@open-pencil/cli@0.10.0", "@oven/bun-linux-x64@1.5.0"];
+const GODOT_PEERS: &[&str] = &["@coding-solo/godot-mcp@0.1.1", "godot-mcp-runtime@3.8.0"];
 const RUST_PEERS: &[&str] = &["rmcp-openapi-server@0.32.1"];
 
 pub(crate) struct Programs<'s> {
@@ -68,6 +69,11 @@ impl<'s> Programs<'s> {
     /// The `node_modules` with OpenPencil's command line, and Bun to run it.
     pub(crate) fn open_pencil(&self) -> anyhow::Result<PathBuf> {
         self.npm("open-pencil", OPEN_PENCIL)
+    }
+
+    /// The `node_modules` with other Godot servers.
+    pub(crate) fn godot_peers(&self) -> anyhow::Result<PathBuf> {
+        self.npm("godot-peers", GODOT_PEERS)
     }
 
     /// The folder of peers from crates.io.

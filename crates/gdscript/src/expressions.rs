@@ -23,8 +23,8 @@ struct Link<'s, 't> {
 impl<'s> Reader<'s> {
     pub(crate) fn code(&mut self, node: Node<'_>) {
         match node.kind() {
-            "name" | "integer" | "float" | "string" | "string_name" | "node_path" | "annotations"
-            | "annotation" => {}
+            "name" | "integer" | "float" | "string" | "string_name" | "annotations" | "annotation" => {}
+            "node_path" => self.node_literal(node, unquoted(self.text(node)), false),
             "identifier" | "call" => self.chain(&[self.link(node)], Role::Mention),
             "attribute" => self.attribute(node, Role::Mention),
             "await_expression" => children(node).for_each(|awaited| match awaited.kind() {
@@ -88,9 +88,8 @@ impl<'s> Reader<'s> {
 
     fn attribute(&mut self, node: Node<'_>, last: Role) {
         let links: SmallVec<[_; 4]> = children(node).map(|link| self.link(link)).collect();
-        let is_own = links
-            .first()
-            .is_some_and(|first| matches!(first.name, Some("self" | "super")) && first.arguments.is_none());
+        let is_own =
+            links.first().is_some_and(|first| first.name == Some("self") && first.arguments.is_none());
         if is_own && links.len() > 1 {
             // `self.speed` is the member even where a local variable has its name.
             let hidden = links[1].name.and_then(|name| self.locals.remove_entry(name));
@@ -173,6 +172,13 @@ impl<'s> Reader<'s> {
             {
                 self.node_literal(node, path, is_own && NODE_GETTERS.contains(&name));
             }
+            // A path that is put together cannot be rewritten, but its start tells which node it may mean.
+            _ if (name == "NodePath" || NODE_GETTERS.contains(&name))
+                && let Some((node, start)) =
+                    children(arguments).next().and_then(|whole| self.leading(whole)) =>
+            {
+                self.node_literal(node, start, false);
+            }
             _ => {}
         }
         self.parts(arguments);
@@ -183,13 +189,18 @@ impl<'s> Reader<'s> {
         Some((first, self.literal(first)?))
     }
 
+    /// The literal that an expression starts with.
+    fn leading<'t>(&self, whole: Node<'t>) -> Option<(Node<'t>, Name)> {
+        std::iter::successors(Some(whole), |part| part.named_child(0))
+            .find_map(|part| Some((part, self.literal(part)?)))
+    }
+
     pub(crate) fn load(&mut self, how: Loading, arguments: Node<'_>) {
         let Some(whole) = children(arguments).next() else { return };
         let load = match self.literal(whole) {
             Some(path) => Load { how, path, line: self.line(whole) },
             None => {
-                let start = std::iter::successors(Some(whole), |part| part.named_child(0))
-                    .find_map(|part| self.literal(part));
+                let start = self.leading(whole).map(|(_, start)| start);
                 let path = start
                     .as_deref()
                     .and_then(|start| start.split(['%', '{']).next())
@@ -209,6 +220,9 @@ impl<'s> Reader<'s> {
     }
 
     fn node_literal(&mut self, node: Node<'_>, path: Name, is_own: bool) {
+        if self.script.node_literals.last().is_some_and(|last| last.span == node.byte_range()) {
+            return;
+        }
         // An inner class is some other object.
         let is_own = is_own && self.owner.is_none();
         self.script.node_literals.push(NodeLiteral {

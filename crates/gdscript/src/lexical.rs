@@ -5,6 +5,14 @@ use crate::{Diagnostic, Lines};
 
 const BLOCKS: [&str; 7] = ["if", "elif", "else", "for", "while", "func", "class"];
 
+/// What other languages and word processors have.
+const FOREIGN: [&str; 7] = ["`", "?", "//", "“", "”", "‘", "’"];
+/// What a line outside any function can start with, besides an annotation or a string.
+const MEMBERS: [&str; 8] = ["class", "class_name", "const", "enum", "extends", "func", "signal", "var"];
+/// The words that another word may follow.
+const PREFIXES: &str = "and as assert await breakpoint class class_name const elif else enum extends for func if in is match not or \
+    pass return signal static var when while";
+
 #[derive(Default)]
 struct Checker<'s> {
     found: Vec<Diagnostic>,
@@ -21,6 +29,7 @@ struct Checker<'s> {
     first_indent: Option<&'s str>,
     /// The line of a statement that ended in a colon, until its block starts.
     opener: Option<u32>,
+    has_base: bool,
 }
 
 pub(crate) fn check(source: &str) -> (Lines, Vec<Diagnostic>) {
@@ -121,6 +130,12 @@ impl<'s> Checker<'s> {
                         );
                     }
                 }
+                (None, b'`' | b'?' | b'/' | 0xe2)
+                    if let Some(sign) =
+                        FOREIGN.iter().find(|sign| bytes[at..].starts_with(sign.as_bytes())) =>
+                {
+                    self.fault(line, "syntax_error", &format!("`{sign}` is not GDScript"));
+                }
                 (None, _) if is_outside => {
                     self.statement.push(if byte.is_ascii() { byte.into() } else { '_' })
                 }
@@ -151,6 +166,29 @@ impl<'s> Checker<'s> {
             self.fault(line, "godot_3_syntax", "Godot 4 has `set` and `get` after a colon, not `setget`");
         } else if matches!(word, "var" | "const" | "signal" | "class" | "class_name") && !is_named {
             self.fault(line, "syntax_error", &format!("a name must follow `{word}`"));
+        } else if self.blocks.is_empty()
+            && !bare.starts_with(['@', '"'])
+            && word != "pass"
+            && !MEMBERS.contains(&word)
+        {
+            self.fault(line, "syntax_error", "only declarations can stand outside a function");
+        } else if self.blocks.is_empty() && word == "extends" && std::mem::replace(&mut self.has_base, true) {
+            self.fault(line, "syntax_error", "a script extends one class");
+        } else if word == "const" && !rest.contains('=') {
+            self.fault(line, "missing_token", "a constant needs a value");
+        } else if word == "else" && !rest.starts_with([':', '\\']) {
+            self.fault(line, "syntax_error", "a `:` must follow `else`; GDScript has `elif`");
+        } else if matches!(word, "if" | "elif" | "while")
+            && rest.split(':').next().is_some_and(|condition| condition.contains(" = "))
+        {
+            self.fault(line, "syntax_error", "a condition compares with `==`");
+        } else if let Some(next) = rest
+            .split(|character| !is_word(character))
+            .next()
+            .filter(|next| !word.is_empty() && !next.is_empty() && !rest.starts_with('"'))
+            && [word, next].iter().all(|word| !PREFIXES.split(' ').any(|known| known == *word))
+        {
+            self.fault(line, "syntax_error", &format!("`{next}` cannot follow `{word}`"));
         // An abstract function has no block.
         } else if BLOCKS.contains(&word) && !rest.contains(':') && (word != "func" || !rest.contains("()")) {
             self.fault(line, "missing_token", &format!("this `{word}` needs a `:`"));
@@ -162,4 +200,12 @@ impl<'s> Checker<'s> {
             );
         }
     }
+}
+
+/// Whether a word is none of the language's own.
+pub fn is_free_name(word: &str) -> bool {
+    !PREFIXES
+        .split(' ')
+        .chain(["break", "continue", "false", "null", "preload", "self", "super", "true", "void"])
+        .any(|known| known == word)
 }

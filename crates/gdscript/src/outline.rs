@@ -139,9 +139,9 @@ pub struct Use {
 /// What stands before a name's dot.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Receiver {
-    /// Nothing, `self` or `super`.
+    /// Nothing, or `self`.
     Own,
-    /// A member, class, constant or autoload; or the type of a local variable.
+    /// A member, class, constant, autoload or `super`; or the type of a local variable.
     Named(Name),
     /// The node at a path.
     Node(Name),
@@ -204,7 +204,8 @@ impl NodeLiteral {
     pub fn respelled(&self, source: &str, path: &str) -> String {
         let old = source.get(self.span.clone()).unwrap_or_default();
         let is_word = |name: &str| {
-            name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+            !matches!(name, "true" | "false" | "null")
+                && name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
                 && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')
         };
         let quoted = |text: &str| {

@@ -1,6 +1,6 @@
 //! One walk over the syntax tree, which fills a [`Script`].
 
-use std::{borrow::Cow, cell::RefCell, collections::HashMap};
+use std::{cell::RefCell, collections::HashMap};
 
 use tree_sitter::{Node, Parser};
 
@@ -32,13 +32,7 @@ thread_local! {
 impl Script {
     /// Reads as much of `source` as makes sense.
     pub fn parse(source: &str) -> Self {
-        // The grammar knows neither `$%Name` nor a byte order mark. Every byte keeps its place.
-        let mut known =
-            source.strip_prefix('\u{feff}').map_or(Cow::from(source), |rest| format!("#\n\n{rest}").into());
-        if source.contains("$%") {
-            known = known.replace("$%", "$_").into();
-        }
-        let tree = PARSER.with_borrow_mut(|parser| parser.parse(known.as_bytes(), None));
+        let tree = PARSER.with_borrow_mut(|parser| parser.parse(within_grammar(source), None));
         let (lines, diagnostics) = lexical::check(source);
         let script = Self { lines, diagnostics, ..Self::default() };
         let mut reader = Reader {
@@ -60,6 +54,18 @@ impl Script {
         script.uses.shrink_to_fit();
         script
     }
+}
+
+/// `source`, with stand-ins for what Godot allows and the grammar does not. Every byte keeps its place.
+fn within_grammar(source: &str) -> Vec<u8> {
+    let mut bytes: Vec<u8> = source.bytes().map(|byte| if byte.is_ascii() { byte } else { b'_' }).collect();
+    if source.starts_with('\u{feff}') {
+        bytes[..3].copy_from_slice(b"#\n\n");
+    }
+    let unique_names = source.match_indices('%').filter(|(at, _)| source[..*at].ends_with(['$', '/']));
+    let calls = source.match_indices("export(").filter(|(at, _)| !source[..*at].ends_with('@'));
+    unique_names.chain(calls).for_each(|(at, _)| bytes[at] = b'_');
+    bytes
 }
 
 /// A node's named children.

@@ -171,10 +171,16 @@ impl View {
     /// Drafts the removal of a file and its sidecars, and remarks on what still uses it.
     pub fn delete(&mut self, path: &str) -> Result<()> {
         require!(path != path::SETTINGS, InvalidInput, "without {path} there would be no project");
+        self.remark_on_users(path);
+        [""].into_iter().chain(SIDECARS).try_for_each(|ending| self.remove(&format!("{path}{ending}")))
+    }
+
+    /// Remarks on the files that use one which is to go, but for those that change too.
+    pub(crate) fn remark_on_users(&mut self, path: &str) {
         let index = Arc::clone(self.index());
         for edge in index.position(path).into_iter().flat_map(|at| index.graph().to(at)) {
             let user = &index.files[edge.from].path;
-            if path::owner(user).unwrap_or(user) != path {
+            if path::owner(user).unwrap_or(user) != path && !self.drafts.contains_key(user) {
                 self.remarks.push(Remark::new(
                     user,
                     edge.reference(&index).line,
@@ -182,7 +188,6 @@ impl View {
                 ));
             }
         }
-        [""].into_iter().chain(SIDECARS).try_for_each(|ending| self.remove(&format!("{path}{ending}")))
     }
 
     /// Drafts a file's move, and nothing besides.

@@ -2,6 +2,7 @@
 
 mod derived;
 mod frame;
+mod kept;
 mod literals;
 mod nodes;
 mod objects;
@@ -20,7 +21,7 @@ use crate::{
     Name, Remark, Result, View,
     draft::Drafted,
     error, nearest,
-    node_path::{self, below, join, shown},
+    node_path::{self, below, shown},
     path::has_extension,
     require,
     scene::Scene,
@@ -49,6 +50,8 @@ struct Editor<'v> {
     path: Name,
     /// Where the nodes that this batch has renamed, moved or removed went.
     shifts: Vec<(Name, Option<Name>)>,
+    /// Properties to check at the end: their node, the number of shifts so far, and their key.
+    dependent: Vec<(Name, usize, &'static str)>,
 }
 
 impl View {
@@ -60,12 +63,13 @@ impl View {
             "a batch takes at most {MAX_OPERATIONS} operations"
         );
         self.scene_mut(path)?;
-        let mut editor = Editor { view: self, path: path.into(), shifts: Vec::new() };
+        let mut editor = Editor::new(self, path);
         for (at, operation) in operations.into_iter().enumerate() {
             editor
                 .apply(operation)
                 .map_err(|error| error.at(format_args!("{path}, operation {at}")).with("operation", at))?;
         }
+        editor.check_dependent().map_err(|error| error.at(path))?;
         for draft in self.drafts.values_mut() {
             if let Drafted::Scene(scene) = &mut draft.after {
                 Arc::make_mut(scene).tidy();
@@ -86,7 +90,7 @@ impl View {
         }
         self.write_new(path, document.to_string().into())?;
         self.scene_mut(path)?;
-        let mut editor = Editor { view: self, path: path.into(), shifts: Vec::new() };
+        let mut editor = Editor::new(self, path);
         match *root {
             Root::Scene(class, name) => {
                 let words = node_path::name(path)[..node_path::name(path).len() - 5]
@@ -151,7 +155,11 @@ impl View {
     }
 }
 
-impl Editor<'_> {
+impl<'v> Editor<'v> {
+    fn new(view: &'v mut View, path: &str) -> Self {
+        Self { view, path: path.into(), shifts: Vec::new(), dependent: Vec::new() }
+    }
+
     fn scene(&self) -> Result<Arc<Scene>> {
         self.view.scene(&self.path)
     }
@@ -257,13 +265,7 @@ impl Editor<'_> {
             Conflict,
             "the handle of `{path}` is stale, since the scene has changed; read it again"
         );
-        let followed =
-            self.shifts.iter().try_fold(node_path::walk("", path), |path, (from, to)| {
-                match below(&path, from) {
-                    Some(rest) => Some(join(to.as_ref()?, rest)),
-                    None => Some(path),
-                }
-            });
+        let followed = node_path::shifted(&node_path::walk("", path), &self.shifts);
         followed.ok_or_else(|| error!(InvalidInput, "node_not_found: an earlier operation removed `{path}`"))
     }
 

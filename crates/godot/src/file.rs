@@ -128,6 +128,8 @@ impl File {
     pub(crate) fn unread(path: &str, size: u64) -> Option<Self> {
         let (kind, is_text) = (Kind::of(path), has_extension(path, &["tscn", "tres"]));
         let content = match kind {
+            // It names the files that its meshes and images are in.
+            Kind::Asset if has_extension(path, &["gltf"]) && size <= MAX_TEXT => return None,
             Kind::Asset | Kind::Scene | Kind::Resource if !is_text => Content::Binary,
             _ if size > if is_text { MAX_FILE_BYTES } else { MAX_TEXT } => Content::TooLarge,
             _ => return None,
@@ -213,7 +215,7 @@ impl File {
             Content::TooLarge => {
                 error!(Unsupported, "{path} has {} bytes, which is past the limit for its kind", self.size)
             }
-            Content::Binary if self.kind == Kind::Asset && asset_class(path) == Some("PackedScene") => {
+            _ if asset_class(path) == Some("PackedScene") => {
                 error!(
                     Unsupported,
                     "{path} is an imported scene; instance it in a .tscn scene and change that"

@@ -296,6 +296,11 @@ impl View {
                 None => self.remove(&file.path)?,
             }
         }
+        entry
+            .files
+            .iter()
+            .filter(|file| file.before.is_none())
+            .for_each(|file| self.remark_on_users(&file.path));
         Ok(entry.clone())
     }
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use toolyard_gdscript::Loading;
 
 use crate::{
-    Error, File, Link, Name, Reference, Remark, Result, View,
+    Content, Error, File, Kind, Link, Name, Reference, Remark, Result, View,
     node_path::{below, is_within, join, parent, relative},
     path::{self, SIDECARS},
     reference, require,
@@ -33,9 +33,10 @@ impl View {
         if is_folder {
             require!(!self.exists(to), Conflict, "{to} already exists");
             self.list(from, &mut files, &mut folders)?;
+            require!(!files.is_empty(), InvalidInput, "{from} holds no file to move");
         } else {
             let extension = from.rsplit_once('.').map_or("", |(_, extension)| extension);
-            let is_loaded = !matches!(self.file(from)?.kind, crate::Kind::Other | crate::Kind::Settings);
+            let is_loaded = !matches!(self.file(from)?.kind, Kind::Other | Kind::Settings);
             require!(
                 !is_loaded || path::has_extension(to, &[extension]),
                 InvalidInput,
@@ -62,36 +63,93 @@ impl View {
             let file = File::parse(&user.path, text.as_bytes());
             self.write(&user.path, reference::rewrite(&text, &respellings(&index, &file, &mapped)).into())?;
         }
-        for (user, script) in index.files.iter().filter_map(|file| Some((&file.path, file.script()?))) {
-            let may_load = |start: Name| {
-                !start.is_empty()
-                    && from.starts_with(&*start)
-                    && start.len() <= from.len() - usize::from(is_folder)
-            };
-            for load in script.loads.iter().filter(|load| {
-                load.how == Loading::Computed && path::resolve("", &load.path).is_some_and(may_load)
-            }) {
-                self.remarks.push(Remark::new(
-                    user,
-                    load.line,
-                    format!("this computes a path, which may have been that of {from}"),
-                ));
-            }
-        }
-        if index.files.iter().any(|file| {
-            matches!(file.kind, crate::Kind::Scene | crate::Kind::Resource)
-                && matches!(file.content, crate::Content::Binary)
-        }) && self.uid(from).is_none()
-            && !is_folder
-        {
-            self.remarks.push(Remark::new(
-                from,
-                0,
-                "it has no UID, so a binary scene or resource that uses it will not find it".into(),
-            ));
-        }
+        self.remark_on_leftovers(from, is_folder, &moved);
         moved.iter().try_for_each(|(old, new)| self.rename(old, new))?;
         Ok(folders)
+    }
+
+    /// Remarks on what may still lead to the old place, once all that surely does is rewritten.
+    fn remark_on_leftovers(&mut self, from: &str, is_folder: bool, moved: &BTreeMap<Name, Name>) {
+        let (index, mut remarks) = (Arc::clone(self.index()), Vec::new());
+        let is_loadable =
+            |file: &&Arc<File>| !matches!(file.kind, Kind::Sidecar | Kind::Settings | Kind::Other);
+        let unfindable = moved
+            .keys()
+            .filter_map(|path| index.get(path))
+            .filter(is_loadable)
+            .find(|file| self.uid(&file.path).is_none());
+        let name = crate::node_path::name(from);
+        let signs = if is_folder {
+            [format!("res://{from}/"), format!("\"{from}/")]
+        } else {
+            [format!("res://{from}"), format!("\"{name}")]
+        };
+        let is_mention = |line: &str| {
+            let is_whole = |rest: &str| {
+                is_folder || !rest.starts_with(|next: char| next.is_alphanumeric() || "._".contains(next))
+            };
+            signs.iter().any(|sign| line.split(sign).skip(1).any(is_whole))
+        };
+        for file in index.files.iter().filter_map(|file| self.find(&file.path).ok()?) {
+            let mut remark =
+                |line, message: &str| remarks.push(Remark::new(&file.path, line, message.into()));
+            match (&file.content, unfindable) {
+                (Content::Binary, Some(lost))
+                    if matches!(file.kind, Kind::Scene | Kind::Resource)
+                        && !file.path.ends_with(".translation") =>
+                {
+                    remark(
+                        0,
+                        &format!(
+                            "this is binary; if it uses {}, which has no UID, it will not find it",
+                            lost.path
+                        ),
+                    );
+                }
+                (Content::Broken(_), _) if file.text.is_none() => {
+                    remark(0, "this cannot be read, so any path in it stays as it is")
+                }
+                (Content::Import(import), _)
+                    if moved.contains_key(&file.path)
+                        && import
+                            .products
+                            .iter()
+                            .any(|made| !made.starts_with(".godot/") && !moved.contains_key(made)) =>
+                {
+                    remark(
+                        0,
+                        "the next import puts its products beside the new file; move the old ones there too, so that what names them follows",
+                    );
+                }
+                (Content::Script(script), _) => {
+                    let may_load = |start: Name| {
+                        !start.is_empty()
+                            && from.starts_with(&*start)
+                            && start.len() <= from.len() - usize::from(is_folder)
+                    };
+                    let computed = script.loads.iter().filter(|load| {
+                        load.how == Loading::Computed && path::resolve("", &load.path).is_some_and(may_load)
+                    });
+                    computed.for_each(|load| {
+                        remark(
+                            load.line,
+                            &format!("this computes a path, which may have been that of {from}"),
+                        )
+                    });
+                }
+                _ => {}
+            }
+            let text = file.text.as_deref().filter(|text| {
+                matches!(file.kind, Kind::Script | Kind::Scene | Kind::Resource) && is_mention(text)
+            });
+            let is_known =
+                |line: u32| file.references.iter().any(|named| named.line == line && named.path.is_some());
+            let doubtful = (1..)
+                .zip(text.unwrap_or_default().lines())
+                .filter(|(line, text)| is_mention(text) && !is_known(*line));
+            doubtful.for_each(|(line, _)| remark(line, &format!("this may mean {from}; check it")));
+        }
+        self.remarks.append(&mut remarks);
     }
 
     /// Adds all that is in a folder, hidden or not. A folder comes after those in it.
@@ -106,7 +164,7 @@ impl View {
             path::guard(&path)?;
             if kind.is_dir() { self.list(&path, files, folders)? } else { files.push(path) }
         }
-        folders.push(folder.into());
+        folders.extend(files.last().is_some_and(|last| is_within(last, folder)).then(|| folder.into()));
         Ok(())
     }
 }

@@ -55,3 +55,11 @@ pub fn relative(base: &str, target: &str) -> Name {
         (shared, steps) = (parent(shared), join(&steps, ".."));
     }
 }
+
+/// Where the node at `path` ends up once each of `shifts` has sent a node elsewhere, or away.
+pub(crate) fn shifted(path: &str, shifts: &[(Name, Option<Name>)]) -> Option<Name> {
+    shifts.iter().try_fold(path.into(), |path: Name, (from, to)| match below(&path, from) {
+        Some(rest) => Some(join(to.as_ref()?, rest)),
+        None => Some(path),
+    })
+}

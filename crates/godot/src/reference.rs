@@ -96,6 +96,33 @@ pub(crate) fn find(path: &str, text: &str, content: &Content) -> Vec<Reference> 
             };
             (1..).zip(text.lines()).filter_map(included).collect()
         }
+        Content::Text if Kind::of(path) == Kind::Asset => {
+            let named = |(line, text): (u32, &str)| {
+                let uris = text
+                    .split("\"uri\"")
+                    .skip(1)
+                    .filter_map(|rest| rest.split('"').nth(1))
+                    .filter(|uri| !uri.starts_with("data:"));
+                uris.map(|uri| Reference {
+                    path: resolve(path, &uri.replace("%20", " ")),
+                    ..Reference::new(Link::Include, path, uri, line)
+                })
+                .collect::<Vec<_>>()
+            };
+            (1..).zip(text.lines()).flat_map(named).collect()
+        }
+        Content::Config(extension) if crate::path::has_extension(path, &["gdextension"]) => {
+            let entries = extension
+                .sections()
+                .iter()
+                .filter(|section| matches!(section.tag(), "libraries" | "icons"))
+                .flat_map(|section| section.properties());
+            entries
+                .filter_map(|entry| {
+                    Some(Reference::new(Link::TextReference, path, entry.value().as_str()?, entry.line()))
+                })
+                .collect()
+        }
         _ => Vec::new(),
     };
     let link = match content {
@@ -167,7 +194,10 @@ fn loads(path: &str, script: &Script) -> Vec<Reference> {
     loaded.filter(|load| load.path.is_some() || load.uid.is_some()).chain(named).collect()
 }
 
-/// Every `res://` path and UID that stands alone in quotes, or is an autoload's, a sub-resource's or a locale's.
+/// What a path may follow: a quote, or a tag such as `[img]`.
+const OPENERS: [char; 3] = ['"', '\'', ']'];
+
+/// Every `res://` path and UID that stands alone in quotes or between tags, or is an autoload's, a sub-resource's or a locale's.
 fn quoted(text: &str) -> impl Iterator<Item = Range<usize>> {
     memchr::memmem::find_iter(text.as_bytes(), "://").filter_map(move |at| {
         let start = at.checked_sub(3).filter(|&start| matches!(text.get(start..at), Some("res" | "uid")))?;
@@ -175,7 +205,8 @@ fn quoted(text: &str) -> impl Iterator<Item = Range<usize>> {
             .trim_end_matches('*')
             .chars()
             .next_back()
-            .filter(|quote| matches!(quote, '"' | '\''))?;
+            .filter(|quote| OPENERS.contains(quote))?;
+        let quote = if quote == ']' { '[' } else { quote };
         let rest = &text[at + 3..];
         let length = rest.find([quote, '\\', ':', '\n']).filter(|&end| !rest[end..].starts_with('\n'))?;
         Some(start..at + 3 + length)
@@ -189,12 +220,23 @@ pub(crate) fn rewrite(text: &str, changes: &[(&Reference, Name)]) -> String {
         let here = changes
             .split_off(..changes.partition_point(|(reference, _)| reference.line <= number))
             .unwrap_or_default();
-        while let Some(quote) = line.find(['"', '\'']).filter(|_| !here.is_empty()) {
+        while let Some(quote) = line.find(OPENERS).filter(|_| !here.is_empty()) {
             let start = quote + 1 + usize::from(line[quote + 1..].starts_with('*'));
             let is_whole = |old: &str| {
-                line[start..].strip_prefix(old).is_some_and(|after| after.starts_with(['"', '\'', '\\', ':']))
+                line[start..]
+                    .strip_prefix(old)
+                    .is_some_and(|after| after.starts_with(['"', '\'', '\\', ':', '[']))
             };
-            let change = here.iter().find(|(reference, _)| is_whole(&reference.written));
+            // A bare name is a path only where it is loaded.
+            let before = line[..quote].trim_end();
+            let is_loaded = |named: &Reference| {
+                named.written.contains("://")
+                    || !matches!(named.link, Link::Preload | Link::Load)
+                    || before.is_empty()
+                    || before.ends_with('(')
+            };
+            let change =
+                here.iter().find(|(reference, _)| is_whole(&reference.written) && is_loaded(reference));
             written += &line[..start];
             if let Some((_, new)) = change {
                 written += &new.replace('\'', if line[quote..].starts_with('\'') { "\\'" } else { "'" });

@@ -163,7 +163,13 @@ impl View {
             Operation::SetAutoload { name, path, singleton } => {
                 let is_word = name.starts_with(|first: char| first.is_alphabetic() || first == '_')
                     && name.chars().all(|character| character.is_alphanumeric() || character == '_');
-                require!(is_word, InvalidInput, "an autoload's name must be an identifier");
+                let is_reserved =
+                    !toolyard_gdscript::is_free_name(name) || Type::builtin(name) != Type::Unknown;
+                require!(
+                    is_word && !is_reserved,
+                    InvalidInput,
+                    "an autoload's name must be an identifier, and not one of GDScript's own"
+                );
                 require!(
                     self.classes().get(name).is_none() && self.script_class(name).is_none(),
                     InvalidInput,

@@ -81,7 +81,17 @@ impl View {
             "{given:.80} cannot name a file"
         );
         let place = self.project.place(&plain)?;
+        require!(place.relative() != "", InvalidInput, "{given:?} is the project's folder, not a file in it");
         Ok(place.relative().to_string_lossy().replace('\\', "/").into())
+    }
+
+    /// Like [`Self::path`], for a file that is to go. Following a link there would take the wrong one.
+    pub fn unlinked_path(&self, given: &str) -> Result<Name> {
+        let path = self.path(given)?;
+        let is_link =
+            self.project.folder().join(given.trim_start_matches("res://").trim_end_matches('/')).is_symlink();
+        require!(!is_link, Unsupported, "{given} is a link to {path}, and links are left alone");
+        Ok(path)
     }
 
     /// The file at `path`, if there is one.

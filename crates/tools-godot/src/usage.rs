@@ -69,6 +69,9 @@ fn made(view: &View, path: &str) -> Option<Object> {
 
 fn by_name(view: &View, file: &File, name: &str) -> Option<Object> {
     let own = view.scripted(&file.path);
+    if name == "super" {
+        return Some(Object { scripts: own.scripts.get(1..)?.into(), ..own });
+    }
     let class = |name: &str| match own.member(name).map(|(source, symbol)| (source, &symbol.kind)) {
         Some((source, Kind::Constant(constant))) => {
             made(view, &view.locate(&source.path, constant.preload.as_deref()?, None)?)

@@ -8,13 +8,12 @@ use std::{
     time::Instant,
 };
 
-use anyhow::{Context, ensure};
-use serde_json::{Value, json};
+use anyhow::ensure;
+use serde_json::json;
 use tokio::process::Command;
 
 use super::{
-    client::{self, Client},
-    process::{Process, free_port},
+    server::{Server, milliseconds},
     table::{Table, median},
 };
 
@@ -25,48 +24,11 @@ const COPIES: &str = "const sheet = figma.currentPage.children[0]; for (let n = 
 const SHEET: &str = "<Frame flex='col'>{Array.from({length: 250}, (_, n) => <Frame flex='row' gap={4}><Ellipse w={9} h={9} /><Text>Row {n}</Text><Rect w={9} h={9} /></Frame>)}</Frame>";
 const BUTTON: &str = "<Component flex='row' w={90} p={8} justify='center' bg='#eee' rounded={4}><Text>Button</Text></Component>";
 
-struct Server {
-    process: Process,
-    client: Client,
-}
-
 pub(super) struct Bench {
     pub(super) toolyard: PathBuf,
     /// The peer's `node_modules`, unless Toolyard is measured alone.
     pub(super) peer: Option<PathBuf>,
     pub(super) folder: PathBuf,
-}
-
-fn milliseconds(since: Instant) -> f64 {
-    since.elapsed().as_secs_f64() * 1e3
-}
-
-impl Server {
-    async fn call(&mut self, tool: &str, arguments: Value) -> anyhow::Result<Value> {
-        let reply = self
-            .client
-            .request("tools/call", &json!({"name": tool, "arguments": arguments}).to_string())
-            .await?;
-        let result = client::result(&reply)?;
-        ensure!(result["isError"] != true, "{tool} failed: {result}");
-        Ok(serde_json::from_str(result["content"][0]["text"].as_str().context("no text")?)?)
-    }
-
-    /// The median time of `runs` calls, in milliseconds.
-    async fn time(
-        &mut self,
-        runs: usize,
-        tool: &str,
-        arguments: impl Fn(usize) -> Value,
-    ) -> anyhow::Result<f64> {
-        let mut times = Vec::new();
-        for run in 0..runs {
-            let started = Instant::now();
-            self.call(tool, arguments(run)).await?;
-            times.push(milliseconds(started));
-        }
-        Ok(median(times))
-    }
 }
 
 impl Bench {
@@ -154,19 +116,11 @@ impl Bench {
     async fn start(&self, is_http: bool) -> anyhow::Result<Server> {
         let mut command = Command::new(&self.toolyard);
         command.arg("design").arg("--state-dir").arg(self.folder.join("state")).stdout(Stdio::piped());
-        let (process, mut client) = if is_http {
-            let port = free_port()?;
-            command
-                .args(["http", "--allow-scripts", "--port", &port.to_string(), "--root"])
-                .arg(&self.folder);
-            (Process::listening(command, port).await?, Client::http(port, None).await?)
-        } else {
-            let mut process = Process::start(command)?;
-            let client = Client::stdio(&mut process)?;
-            (process, client)
+        let root = self.folder.display().to_string();
+        let http = |port: u16| {
+            ["http", "--allow-scripts", "--port", &port.to_string(), "--root", &root].map(String::from)
         };
-        client.initialize().await?;
-        Ok(Server { process, client })
+        Server::start(command, is_http.then_some(http)).await
     }
 
     async fn large(&self) -> anyhow::Result<()> {

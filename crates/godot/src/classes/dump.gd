@@ -13,6 +13,8 @@ const HINTS: Dictionary = {
 
 
 func _initialize() -> void:
+	# Much is asked that the engine refuses, and that is the answer.
+	Engine.print_error_messages = false
 	var file: FileAccess = FileAccess.open(OS.get_cmdline_user_args()[0], FileAccess.WRITE)
 	var version: Dictionary = Engine.get_version_info()
 	var engine: Dictionary = {
@@ -38,6 +40,8 @@ func _class(name: String) -> Dictionary:
 	)
 	var has_defaults: bool = is_plain and is_saved and ClassDB.can_instantiate(name)
 	var properties: Array = ClassDB.class_get_property_list(name, true).filter(_is_property)
+	if is_plain and is_saved:
+		_widen_ranges(name, properties)
 	var enums: Dictionary = {}
 	for group: String in ClassDB.class_get_enum_list(name, true):
 		enums[group] = {}
@@ -51,6 +55,29 @@ func _class(name: String) -> Dictionary:
 		"methods": ClassDB.class_get_method_list(name, true).map(_signature),
 		"enums": enums,
 	}
+
+
+## A range is for the inspector. Where the setter takes a value past an end, that end is opened.
+func _widen_ranges(name: String, properties: Array) -> void:
+	var classes: Array = [name] + Array(ClassDB.get_inheriters_from_class(name))
+	var concrete: Array = classes.filter(ClassDB.can_instantiate)
+	for info: Dictionary in properties:
+		var is_number: bool = info.type in [TYPE_INT, TYPE_FLOAT]
+		if concrete.is_empty() or not is_number or info.hint != PROPERTY_HINT_RANGE:
+			continue
+		var ends: PackedFloat64Array = info.hint_string.split_floats(",")
+		for end: Array in [["or_less", ends[0] - 1], ["or_greater", ends[1] + 1]]:
+			if end[0] not in info.hint_string and _keeps(concrete[0], info.name, end[1]):
+				info.hint_string += "," + end[0]
+
+
+func _keeps(name: String, property: String, number: float) -> bool:
+	var instance: Object = ClassDB.instantiate(name)
+	instance.set(property, number)
+	var is_kept: bool = is_equal_approx(instance.get(property), number)
+	if instance is Node:
+		instance.free()
+	return is_kept
 
 
 ## The properties that only an instance lists, such as theme overrides.
@@ -132,14 +159,7 @@ func _settings() -> Array:
 func _keys() -> Dictionary:
 	var keys: Dictionary = {}
 	for code: int in range(32, 127) + range(KEY_SPECIAL + 1, KEY_SPECIAL + 160):
-		var name: String = OS.get_keycode_string(code) if code < 127 else _special(code)
+		var name: String = OS.get_keycode_string(code)
 		if name != "" and OS.find_keycode_from_string(name) == code:
 			keys[name] = code
 	return keys
-
-
-func _special(code: int) -> String:
-	Engine.print_error_messages = false
-	var name: String = OS.get_keycode_string(code)
-	Engine.print_error_messages = true
-	return name

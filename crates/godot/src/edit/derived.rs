@@ -49,9 +49,20 @@ struct Pose {
 }
 
 impl Pose {
+    /// A matrix does not say which axis is mirrored, so it is taken to be the one that leaves the least turn.
     fn scale(&self) -> DVec3 {
-        let sign = if self.basis.determinant() < 0.0 { -1.0 } else { 1.0 };
-        DVec3::from_array([0, 1, 2].map(|axis| self.basis.col(axis).length() * sign))
+        let lengths = DVec3::from_array([0, 1, 2].map(|axis| self.basis.col(axis).length()));
+        let mirrors = [
+            DVec3::new(-1.0, 1.0, 1.0),
+            DVec3::new(1.0, -1.0, 1.0),
+            DVec3::new(1.0, 1.0, -1.0),
+            DVec3::NEG_ONE,
+        ];
+        let straightness = |signs: &DVec3| {
+            (0..3).map(|axis| self.basis.col(axis)[axis] * signs[axis] / lengths[axis]).sum::<f64>()
+        };
+        let mirror = mirrors.into_iter().max_by(|a, b| straightness(a).total_cmp(&straightness(b)));
+        lengths * mirror.filter(|_| self.basis.determinant() < 0.0).unwrap_or(DVec3::ONE)
     }
 
     fn turn(&self) -> DMat3 {
@@ -98,7 +109,7 @@ fn float(key: impl Into<Name>, number: f64) -> (Name, Value) {
 }
 
 impl Editor<'_> {
-    fn number(&self, holder: &Holder, object: &Object, key: &str) -> Result<f64> {
+    pub(super) fn number(&self, holder: &Holder, object: &Object, key: &str) -> Result<f64> {
         Ok(self.current(holder, object, key)?.and_then(|value| value.as_f64()).unwrap_or_default())
     }
 
@@ -137,6 +148,9 @@ impl Editor<'_> {
             "rotation" if is("Node3D") => vector(self.pose(holder, object)?.angles()),
             "rotation_degrees" if is("Node3D") => {
                 vector(self.pose(holder, object)?.angles().map(f64::to_degrees))
+            }
+            "rotation_degrees" if is("CanvasItem") => {
+                Value::Float(self.number(holder, object, "rotation")?.to_degrees())
             }
             "position" | "size" if is("Control") => {
                 let offsets = self.sides(holder, object, "offset")?;

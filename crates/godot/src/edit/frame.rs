@@ -4,7 +4,7 @@ use toolyard_tscn::Value;
 
 use crate::{
     Name, Tree,
-    node_path::{self, below, is_within, join, relative, walk},
+    node_path::{self, is_within, join, relative, walk},
 };
 
 pub(super) struct Frame {
@@ -24,7 +24,9 @@ pub(super) enum Fate {
 }
 
 impl Frame {
-    pub(super) fn new(tree: Tree, shifts: Vec<(Name, Option<Name>)>) -> Self {
+    pub(super) fn new(tree: Tree, mut shifts: Vec<(Name, Option<Name>)>) -> Self {
+        // One instance of a scene may sit below a node of another.
+        shifts.sort_by_key(|(from, _)| std::cmp::Reverse(from.len()));
         let unique = tree.iter().filter(|(_, placed)| {
             placed.get("unique_name_in_owner").is_some_and(|(flag, _)| flag == Value::Bool(true))
         });
@@ -35,12 +37,22 @@ impl Frame {
         }
     }
 
+    /// Whether a node besides the one at `path` answers to `%name` in the outermost scene.
+    pub(super) fn has_other_unique(&self, path: &str, name: &str) -> bool {
+        self.uniques
+            .iter()
+            .any(|(other, owner)| owner.is_empty() && other != path && node_path::name(other) == name)
+    }
+
+    /// Whether a path leads from `base` to a node that is there, and will still have to.
+    pub(super) fn is_live(&self, base: &str, text: &str) -> bool {
+        let target = self.find(base, text.split(':').next().unwrap_or_default());
+        self.mapped(base).is_some() && target.is_some_and(|target| self.tree.contains_key(&target))
+    }
+
     /// Where the node at `path` will be.
     pub(super) fn mapped(&self, path: &str) -> Option<Name> {
-        match self.shifts.iter().find_map(|(from, to)| Some((below(path, from)?, to))) {
-            Some((rest, to)) => Some(join(to.as_ref()?, rest)),
-            None => Some(path.into()),
-        }
+        node_path::shifted(path, &self.shifts)
     }
 
     /// Where `steps` lead from `base` now. `None` for a path from the game's root, which a scene cannot know.

@@ -28,11 +28,7 @@ impl View {
             for source in &object.scripts {
                 for literal in source.script.node_literals.iter().filter(|literal| literal.is_own) {
                     let fate = frame.fate(path, &literal.path);
-                    if fate != Fate::Same
-                        || frame
-                            .find(path, &literal.path)
-                            .is_some_and(|target| frame.tree.contains_key(&target))
-                    {
+                    if fate != Fate::Same || frame.is_live(path, &literal.path) {
                         let (_, fates) = votes
                             .entry((source.path.clone(), literal.path.clone()))
                             .or_insert((literal.line, Vec::new()));

@@ -2,7 +2,7 @@
 
 use toolyard_tscn::{Section, Value};
 
-use super::{Editor, Holder};
+use super::{Editor, Holder, frame::Frame};
 use crate::{
     Name, Result, View, error,
     node_path::{self, below, is_within, join, parent, shown},
@@ -69,7 +69,7 @@ impl Editor<'_> {
             InvalidInput,
             "there already is a node `{path}`"
         );
-        Ok(path)
+        self.require_unshadowed(&path).map(|()| path)
     }
 
     fn slot(&self, parent: &str, index: Option<usize>) -> Result<Slot> {
@@ -269,11 +269,19 @@ impl Editor<'_> {
         lost.into_iter().try_for_each(|lost| self.relocate(lost, None))?;
         let at = self.section_of(path)?;
         self.scene_mut()?.edit(at, |section| section.set_attribute("instance", &new));
-        self.drop_undeclared(&Holder::Node(path.into()))
+        let scene = self.scene()?;
+        let changed: Vec<_> = scene
+            .nodes()
+            .filter(|(_, node)| node.path == path || (is_within(&node.path, path) && !node.is_declared()))
+            .map(|(_, node)| node.path.clone())
+            .collect();
+        drop(scene);
+        changed.into_iter().try_for_each(|path| self.drop_undeclared(&Holder::Node(path)))?;
+        self.drop_silent_connections(path)
     }
 
-    /// Keeps the `index` of a node's later siblings right once it has gone.
-    fn close_gap(&mut self, path: &str) -> Result<()> {
+    /// Keeps the `index` of a node's later siblings right when it goes, by -1, or gains a twin, by 1.
+    fn shift_indices(&mut self, path: &str, by: isize) -> Result<()> {
         let index = |scene: &Scene, at: usize| {
             scene::attribute(&scene.sections()[at], "index")?.parse::<usize>().ok()
         };
@@ -286,13 +294,13 @@ impl Editor<'_> {
             .filter_map(|(at, _)| Some((at, index(scene, at).filter(|&old| old > gap)?)))
             .collect::<Vec<_>>()
         {
-            scene.edit(at, |section| set_index(section, Some(old - 1)));
+            scene.edit(at, |section| set_index(section, Some(old.saturating_add_signed(by))));
         }
         Ok(())
     }
 
     pub(super) fn remove_node(&mut self, path: &str) -> Result<()> {
-        self.close_gap(path)?;
+        self.shift_indices(path, -1)?;
         self.relocate(path, None)
     }
 
@@ -309,14 +317,16 @@ impl Editor<'_> {
         if node_path::name(&path) == name {
             return Ok(());
         }
-        self.relocate(&path, Some(&self.vacancy(parent(&path), name)?))
+        let renamed = self.vacancy(parent(&path), name)?;
+        self.relocate(&path, Some(&renamed))?;
+        self.require_unique(&renamed)
     }
 
     pub(super) fn move_node(&mut self, path: &str, to: Option<Name>, index: Option<usize>) -> Result<()> {
         let to = to.unwrap_or_else(|| parent(path).into());
         require!(!is_within(&to, path), InvalidInput, "`{path}` cannot go below itself");
         let moved = join(&to, node_path::name(path));
-        self.close_gap(path)?;
+        self.shift_indices(path, -1)?;
         if moved != path {
             self.vacancy(&to, node_path::name(path))?;
             self.make_editable(&to)?;
@@ -349,7 +359,9 @@ impl Editor<'_> {
             Some(name) => self.vacancy(parent(path), name)?,
             None => numbered().ok_or_else(|| error!(InvalidInput, "give the copy a name"))?,
         };
-        let scene = self.scene_mut()?;
+        self.shift_indices(path, 1)?;
+        let frame = Frame::new(self.view.tree(&self.scene()?)?, Vec::new());
+        let (scene, mut unnamed) = (self.scene()?, Vec::new());
         let moved = |old: &str| below(old, path).map(|rest| text(&join(&copy, rest)));
         let mut copies = Vec::new();
         for (head, section) in scene.heads().iter().zip(scene.sections()) {
@@ -369,7 +381,21 @@ impl Editor<'_> {
             if let Head::Node(node) = head {
                 set_path(&mut section, &join(&copy, below(&node.path, path).unwrap_or_default()));
                 // Two nodes cannot answer to one `%Name`.
-                section.remove("unique_name_in_owner");
+                unnamed.extend(section.remove("unique_name_in_owner").then(|| node.name.clone()));
+                let by_name = section.properties().iter().filter_map(|entry| {
+                    Some((
+                        Name::from(entry.key()),
+                        entry
+                            .value()
+                            .unwrapped("NodePath")
+                            .filter(|steps| steps.contains('%'))
+                            .and_then(|steps| frame.find(&node.path, steps))?,
+                    ))
+                });
+                for (key, target) in by_name.filter(|(_, target)| is_within(target, path)).collect::<Vec<_>>()
+                {
+                    section.set(&key, &Value::wrapped("NodePath", &node_path::relative(&node.path, &target)));
+                }
                 if node.is_declared() && section.attribute("unique_id").is_some() {
                     section.set_attribute("unique_id", &unique_id());
                 }
@@ -379,6 +405,11 @@ impl Editor<'_> {
                 .for_each(|key| section.remove_attribute(key));
             copies.push(section);
         }
+        drop((frame, scene));
+        unnamed.iter().for_each(|name| {
+            self.remark(format!("`%{name}` still means the original, also in the copy's scripts"))
+        });
+        let scene = self.scene_mut()?;
         let start = end_of(scene, path);
         for (count, section) in copies.into_iter().enumerate() {
             let at = if section.tag() == "node" {

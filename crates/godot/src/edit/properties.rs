@@ -71,7 +71,7 @@ impl Editor<'_> {
     }
 
     /// A property's value, with the file that it is stored in and any file that it names.
-    fn stored(&self, holder: &Holder, key: &str) -> Result<Option<(Value, Name, Option<Name>)>> {
+    pub(super) fn stored(&self, holder: &Holder, key: &str) -> Result<Option<(Value, Name, Option<Name>)>> {
         let scene = self.scene()?;
         let found = match holder {
             Holder::Node(path) => self
@@ -169,7 +169,13 @@ impl Editor<'_> {
     }
 
     pub(super) fn set(&mut self, holder: &Holder, path: &str, given: &Json) -> Result<()> {
-        let (holder, key, part) = self.reach(holder, path)?;
+        let (outer, (holder, key, part)) = (holder, self.reach(holder, path)?);
+        if let Holder::Internal(id) = &holder
+            && !matches!(outer, Holder::Internal(own) if own == id)
+            && let users @ 2.. = self.scene()?.users(id)
+        {
+            self.remark(format!("`{path}` is in a resource that {users} nodes or resources share; set_subresource gives one its own"));
+        }
         let object = self.object(&holder)?;
         let declared = self
             .declaration(&holder, &object, key)?
@@ -215,63 +221,6 @@ impl Editor<'_> {
                 self.write(&holder, &object, key, &declared, &value)
             }
         }
-    }
-
-    /// Refuses a value that is of the right type, and that the engine would not keep.
-    fn check(
-        &self,
-        holder: &Holder,
-        object: &Object,
-        key: &str,
-        declared: &Declared,
-        value: &Value,
-    ) -> Result<()> {
-        if let Some((minimum, number)) = declared.minimum.zip(value.as_f64()) {
-            let is_default = || {
-                self.view.classes().default(&object.class, key).and_then(|default| default.parse().ok())
-                    == Some(number)
-            };
-            require!(
-                number >= minimum || (number > 0.0 && minimum < 1.0) || is_default(),
-                InvalidInput,
-                "value_not_kept: `{key}` must be at least {minimum}"
-            );
-        }
-        if let Some(count) = declared.count {
-            let item = key
-                .split(|character: char| !character.is_ascii_digit())
-                .find_map(|digits| digits.parse::<f64>().ok());
-            require!(
-                item < self.current(holder, object, count)?.and_then(|count| count.as_f64()),
-                InvalidInput,
-                "value_not_kept: raise `{count}` first"
-            );
-        }
-        if let Some(bus) = value
-            .as_str()
-            .filter(|bus| key == "bus" && *bus != "Master" && object.class.contains("StreamPlayer"))
-        {
-            let layout = self
-                .view
-                .setting("audio/buses/default_bus_layout")
-                .and_then(|path| self.view.locate("", path.as_str()?, None));
-            let layout = layout.unwrap_or_else(|| "default_bus_layout.tres".into());
-            let has = |scene: &scene::Scene| {
-                scene
-                    .sections()
-                    .iter()
-                    .flat_map(Section::properties)
-                    .any(|entry| entry.key().ends_with("/name") && entry.value().as_str() == Some(bus))
-            };
-            let is_known =
-                self.view.find_scene(&layout).map_or_else(|| self.view.exists(&layout), |scene| has(&scene));
-            require!(
-                is_known,
-                InvalidInput,
-                "value_not_kept: {layout} has no bus `{bus}`; add it there first, as `bus/1/name`"
-            );
-        }
-        Ok(())
     }
 
     /// Writes a property that stands for the one that was asked for, unless the node has that value anyway.
@@ -349,15 +298,14 @@ impl Editor<'_> {
         let declared = self
             .declaration(&holder, &object, key)?
             .ok_or_else(|| self.view.unknown_property(&object, key))?;
-        match self
-            .view
-            .classes()
-            .default(&object.class, key.trim_end_matches("_degrees"))
-            .and_then(|default| default.parse().ok())
-        {
-            Some(default) if !declared.is_saved => self.set(&holder, key, &crate::value::tagged(&default)),
-            _ => Ok(()),
-        }
+        let Some(at) = self.own_position(&holder)?.filter(|_| !declared.is_saved) else { return Ok(()) };
+        // It is saved as part of other properties, so it is set to what it would be without this section.
+        let own = self.scene()?.sections()[at].clone();
+        self.scene_mut()?
+            .edit(at, |section| own.properties().iter().for_each(|entry| _ = section.remove(entry.key())));
+        let bare = self.derived_value(&holder, &object, key)?;
+        self.scene_mut()?.edit(at, |section| *section = own);
+        bare.map_or(Ok(()), |bare| self.set(&holder, key, &crate::value::tagged(&bare)))
     }
 
     pub(super) fn set_script(&mut self, holder: &Holder, given: Option<&str>) -> Result<()> {
@@ -392,10 +340,10 @@ impl Editor<'_> {
         }
         self.erase(holder, "metadata/_custom_type_script")?;
         if object.scripts.is_empty() && object.unread.is_none() {
-            Ok(())
-        } else {
-            self.drop_undeclared(holder)
+            return Ok(());
         }
+        self.drop_undeclared(holder)?;
+        if let Holder::Node(path) = holder { self.drop_silent_connections(path) } else { Ok(()) }
     }
 
     /// Drops the properties that a holder no longer has, as Godot would, and says so.

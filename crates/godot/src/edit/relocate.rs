@@ -1,6 +1,9 @@
 //! Keeping every scene right when a node is renamed, moved or removed.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use toolyard_tscn::{Section, Value};
 
@@ -38,8 +41,69 @@ enum Fix {
 struct Plan {
     fixes: Vec<(Name, usize, Fix)>,
     remarks: Vec<Remark>,
-    /// The resources that have been looked at.
-    seen: foldhash::HashSet<(Name, usize)>,
+    /// The resources that have been looked at, each with where its paths started.
+    seen: foldhash::HashSet<(Name, usize, Name, Name)>,
+    /// What each holder of a resource needs a property of it to become, by file, section and key.
+    votes: BTreeMap<(Name, usize, Name), Ballot>,
+}
+
+struct Ballot {
+    line: u32,
+    /// `None` is as it is.
+    wishes: Vec<Option<Rewritten>>,
+    /// Whether files that we do not look at hold the resource too.
+    is_shared: bool,
+}
+
+/// A value with new paths.
+#[derive(PartialEq)]
+struct Rewritten {
+    value: Value,
+    /// An old path of it that led to a node which goes away.
+    gone: Option<Name>,
+}
+
+impl Plan {
+    fn rewrite(
+        &mut self,
+        (file, at, key): (Name, usize, Name),
+        line: u32,
+        Rewritten { value, gone }: Rewritten,
+    ) {
+        if let Some(old) = &gone {
+            self.remarks.push(Remark::new(
+                &file,
+                line,
+                format!("`{key}` led to `{old}`, and was removed with that node"),
+            ));
+        }
+        let fix = if gone.is_some() && value.unwrapped("NodePath").is_some() {
+            Fix::Clear(key)
+        } else {
+            Fix::Set(key, value)
+        };
+        self.fixes.push((file, at, fix));
+    }
+
+    /// Rewrites the paths in resources where all their holders agree. An item whose `path` is gone goes too.
+    fn count_votes(&mut self) {
+        let mut items = BTreeMap::<_, BTreeSet<usize>>::new();
+        for ((file, at, key), Ballot { line, mut wishes, is_shared }) in std::mem::take(&mut self.votes) {
+            match wishes.pop() {
+                Some(None) if wishes.is_empty() => {}
+                Some(Some(new)) if wishes.is_empty() && !is_shared => {
+                    if let (Some(_), [list, number, "path"]) = (&new.gone, &key.split('/').collect::<Vec<_>>()[..]) {
+                        items.entry((file.clone(), at, format!("{list}/"))).or_default().extend(number.parse::<usize>());
+                    }
+                    self.rewrite((file, at, key), line, new);
+                }
+                _ => self.remarks.push(Remark::new(&file, line, format!("`{key}` leads to the node's old place; it is left alone, since others use this resource too"))),
+            }
+        }
+        self.fixes.extend(
+            items.into_iter().map(|((file, at, list), gone)| (file, at, Fix::Items(list.into(), gone))),
+        );
+    }
 }
 
 /// The work on one scene.
@@ -67,7 +131,37 @@ impl View {
     }
 }
 
+/// Where the roots of the scene at `path` are in a tree.
+fn mounts<'t>(tree: &'t crate::Tree, path: &'t str) -> impl Iterator<Item = &'t Name> {
+    let is_root = move |layer: &crate::Layer| layer.scene.path == path && layer.node().path.is_empty();
+    tree.iter().filter(move |(_, placed)| placed.layers.iter().any(is_root)).map(|(mount, _)| mount)
+}
+
 impl Editor<'_> {
+    /// Refuses a path at which a scene that instances or inherits this one has put a node of its own.
+    pub(super) fn require_unshadowed(&self, new: &str) -> Result<()> {
+        let users =
+            self.view.scenes_using(std::slice::from_ref(&self.path), |link| link == Link::SceneInstance);
+        for scene in
+            users.iter().filter(|path| **path != self.path).filter_map(|path| self.view.find_scene(path))
+        {
+            if scene.nodes().any(|(_, node)| node.is_declared() && node.path.ends_with(new)) {
+                let tree = self.view.tree(&scene)?;
+                let taken = mounts(&tree, &self.path)
+                    .map(|mount| join(mount, new))
+                    .find(|path| tree.contains_key(path));
+                require!(
+                    taken.is_none(),
+                    Conflict,
+                    "{} already has a node `{}`",
+                    scene.path,
+                    taken.unwrap_or_default()
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// Sends the node at `from` to `to`, or away. Its section stays where it is among the others.
     pub(super) fn relocate(&mut self, from: &str, to: Option<&str>) -> Result<()> {
         let (mut plan, mut frames) = (Plan::default(), Vec::new());
@@ -76,21 +170,9 @@ impl Editor<'_> {
         {
             let Some(scene) = self.view.find_scene(&path) else { continue };
             let tree = self.view.tree(&scene)?;
-            let roots = tree.iter().filter(|(_, placed)| {
-                placed
-                    .layers
-                    .iter()
-                    .any(|layer| layer.scene.path == self.path && layer.node().path.is_empty())
-            });
-            let shifts: Vec<_> =
-                roots.map(|(mount, _)| (join(mount, from), to.map(|to| join(mount, to)))).collect();
-            let taken = shifts.iter().filter_map(|(_, to)| to.as_ref()).find(|to| tree.contains_key(*to));
-            require!(
-                taken.is_none(),
-                Conflict,
-                "{path} already has a node `{}`",
-                taken.map_or("", |taken| taken)
-            );
+            let shifts: Vec<_> = mounts(&tree, &self.path)
+                .map(|mount| (join(mount, from), to.map(|to| join(mount, to))))
+                .collect();
             if !shifts.is_empty() {
                 let frame = Frame::new(tree, shifts);
                 Planner { view: self.view, scene: &scene, frame: &frame, plan: &mut plan }
@@ -98,6 +180,7 @@ impl Editor<'_> {
                 frames.push((path, frame));
             }
         }
+        plan.count_votes();
         let literals = self.view.plan_literals(&frames, node_path::name(from), &mut plan.remarks)?;
         drop(frames);
         plan.fixes.sort_by_key(|(_, at, _)| std::cmp::Reverse(*at));
@@ -150,6 +233,7 @@ impl Fix {
 impl Planner<'_> {
     fn scene(&mut self, is_edited: bool) -> Result<()> {
         let (scene, frame) = (self.scene, self.frame);
+        self.outreach();
         for (at, head) in scene.heads().iter().enumerate() {
             let ends = match head {
                 Head::Node(node) => {
@@ -163,11 +247,35 @@ impl Planner<'_> {
                     );
                     match new {
                         Some(new) => self.node(at, &node.path, new),
-                        None => self.fix(scene, at, Fix::Remove),
+                        None if node.is_declared() || scene.sections()[at].properties().is_empty() => {
+                            self.fix(scene, at, Fix::Remove)
+                        }
+                        None => {
+                            self.remark(
+                                scene,
+                                scene.sections()[at].line(),
+                                format!("the changes to `{}` were removed with it", node.path),
+                            );
+                            self.fix(scene, at, Fix::Remove);
+                        }
                     }
                     continue;
                 }
-                Head::Connection(connection) => vec![("from", &connection.from), ("to", &connection.to)],
+                Head::Connection(connection) => {
+                    let binds =
+                        scene.sections()[at].attributes().iter().filter(|entry| entry.key() == "binds");
+                    if binds
+                        .into_iter()
+                        .any(|binds| matches!(self.wish(binds, &connection.to, false), Some(Some(_))))
+                    {
+                        self.remark(
+                            scene,
+                            scene.sections()[at].line(),
+                            "a path that this connection passes may mean the node; check it".into(),
+                        );
+                    }
+                    vec![("from", &connection.from), ("to", &connection.to)]
+                }
                 Head::Editable(path) => vec![("path", path)],
                 _ => continue,
             };
@@ -232,55 +340,72 @@ impl Planner<'_> {
                 "bones" if is("Polygon2D") => led_to("skeleton"),
                 _ => Some(path.into()),
             };
-            base.inspect(|base| _ = self.property(scene, at, entry, base));
+            if let Some(Some(new)) =
+                base.and_then(|base| self.wish(entry, &base, entry.key() == "bones" && is("Polygon2D")))
+            {
+                self.plan.rewrite((scene.path.clone(), at, entry.key().into()), entry.line(), new);
+            }
         }
         root.inspect(|root| self.resources(scene, at, root, true));
     }
 
-    /// Plans the change to one property, and says whether it led to a node that goes away.
-    fn property(&mut self, scene: &Scene, at: usize, entry: &toolyard_tscn::Entry, base: &str) -> bool {
-        // These hold paths as plain strings.
-        let has_strings = matches!(entry.key(), "bones" | "filters");
-        if !has_strings && !entry.text().contains("NodePath(") {
-            return false;
+    /// Remarks on the paths that reach out of an instanced scene to the node. That scene may be used elsewhere too.
+    fn outreach(&mut self) {
+        let is_inner = |layer: &&crate::Layer| {
+            !self.frame.shifts.iter().any(|(from, _)| node_path::is_within(from, &layer.mount))
+        };
+        for (path, layer) in
+            self.frame.tree.iter().flat_map(|(path, placed)| {
+                placed.layers.iter().filter(is_inner).map(move |layer| (path, layer))
+            })
+        {
+            for entry in
+                layer.section().properties().iter().filter(|entry| entry.text().starts_with("NodePath(\".."))
+            {
+                let is_last_word = self.frame.tree[path]
+                    .get(entry.key())
+                    .is_some_and(|(_, top)| top.scene.path == layer.scene.path);
+                if is_last_word && matches!(self.wish(entry, path, false), Some(Some(_))) {
+                    self.remark(
+                        &layer.scene,
+                        entry.line(),
+                        format!(
+                            "`{}` of `{path}` leads to the node's old place in {}",
+                            entry.key(),
+                            self.scene.path
+                        ),
+                    );
+                }
+            }
         }
-        let (mut value, mut is_changed, mut gone) = (entry.value(), false, None);
-        let is_whole = value.unwrapped("NodePath").is_some();
+    }
+
+    /// What a property whose paths start at `base` must become. `None` if it has no path that matters from there.
+    fn wish(&self, entry: &toolyard_tscn::Entry, base: &str, has_strings: bool) -> Option<Option<Rewritten>> {
+        if !has_strings && !entry.text().contains("NodePath(") {
+            return None;
+        }
+        let (mut value, mut is_changed, mut is_live, mut gone) = (entry.value(), false, false, None);
         value.visit(&mut |part| {
             let Some(old) =
                 part.unwrapped("NodePath").or(part.as_str().filter(|_| has_strings)).map(Name::from)
             else {
                 return;
             };
+            is_live |= self.frame.is_live(base, &old);
             let new = match self.frame.fate(base, &old) {
                 Fate::Same => return,
                 Fate::To(new) => new,
-                Fate::Gone => gone.insert(old).get(..0).unwrap_or_default().into(),
+                Fate::Gone => {
+                    gone = Some(old);
+                    Name::default()
+                }
             };
-            (*part, is_changed) = (
-                if part.as_str().is_some() { new.as_str().into() } else { Value::wrapped("NodePath", &new) },
-                true,
-            );
+            *part =
+                if part.as_str().is_some() { new.as_str().into() } else { Value::wrapped("NodePath", &new) };
+            is_changed = true;
         });
-        if let Some(old) = &gone {
-            self.remark(
-                scene,
-                entry.line(),
-                format!("`{}` led to `{old}`, and was removed with that node", entry.key()),
-            );
-        }
-        if is_changed {
-            self.fix(
-                scene,
-                at,
-                if gone.is_some() && is_whole {
-                    Fix::Clear(entry.key().into())
-                } else {
-                    Fix::Set(entry.key().into(), value)
-                },
-            );
-        }
-        gone.is_some()
+        (is_changed || is_live).then(|| is_changed.then_some(Rewritten { value, gone }))
     }
 
     /// Plans the changes to the resources that a section holds, whose paths start at `base`.
@@ -307,33 +432,26 @@ impl Planner<'_> {
             });
         }
         for (at, is_ours, file) in held {
-            if self.plan.seen.insert((file.path.clone(), at)) {
+            if self.plan.seen.insert((file.path.clone(), at, self.scene.path.clone(), base.into())) {
                 self.resource(&file, at, base, is_ours);
             }
         }
     }
 
     fn resource(&mut self, file: &Arc<Scene>, at: usize, base: &str, is_ours: bool) {
-        let (start, remarks, mut gone) =
-            (self.plan.fixes.len(), self.plan.remarks.len(), (Name::default(), BTreeSet::new()));
+        let is_blend =
+            matches!(&file.heads()[at], Head::Internal { class, .. } if class.starts_with("AnimationNode"));
         // A key's value is not a path of the animation's own.
         for entry in
             file.sections()[at].properties().iter().filter(|entry| !is_match("tracks/#/keys", entry.key()))
         {
-            if self.property(file, at, entry, if entry.key() == "viewport_path" { "" } else { base })
-                && let [list, number, "path"] = entry.key().split('/').collect::<Vec<_>>()[..]
-            {
-                gone.0 = format!("{list}/").into();
-                gone.1.extend(number.parse::<usize>());
+            let base = if entry.key() == "viewport_path" { "" } else { base };
+            if let Some(wish) = self.wish(entry, base, is_blend && entry.key() == "filters") {
+                let ballot = self.plan.votes.entry((file.path.clone(), at, entry.key().into()));
+                let ballot =
+                    ballot.or_insert(Ballot { line: entry.line(), wishes: Vec::new(), is_shared: !is_ours });
+                ballot.wishes.extend(Some(wish).filter(|wish| !ballot.wishes.contains(wish)));
             }
-        }
-        if !gone.1.is_empty() {
-            self.fix(file, at, Fix::Items(gone.0, gone.1));
-        }
-        if !is_ours && self.plan.fixes.len() > start {
-            self.plan.fixes.truncate(start);
-            self.plan.remarks.truncate(remarks);
-            self.remark(file, file.sections()[at].line(), format!("this leads to the node's old place in {}; it is left alone, since other files use it too", self.scene.path));
         }
         self.resources(file, at, base, is_ours);
     }

@@ -96,6 +96,30 @@ impl Editor<'_> {
         Ok(())
     }
 
+    /// Drops the connections of signals that the nodes at or below `path` no longer have, and says so.
+    pub(super) fn drop_silent_connections(&mut self, path: &str) -> Result<()> {
+        let all: Vec<_> = self
+            .scene()?
+            .connections()
+            .filter(|(_, found)| crate::node_path::is_within(&found.from, path))
+            .map(|(_, found)| found.clone())
+            .collect();
+        for connection in all {
+            let sender = self.object(&Holder::Node(connection.from.clone()))?;
+            if !self.view.is_open(&sender)
+                && !self.view.signals(&sender).any(|known| known == connection.signal)
+            {
+                self.disconnect(&connection)?;
+                self.remark(format!(
+                    "`{}` no longer has the signal `{}`, so its connection was dropped",
+                    shown(&connection.from),
+                    connection.signal
+                ));
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn disconnect(&mut self, connection: &Connection) -> Result<()> {
         let own = self.scene()?.connections().find(|(_, found)| *found == connection).map(|(at, _)| at);
         match (own, self.maker(connection)?) {

@@ -43,6 +43,11 @@ impl Scene {
         (0..self.heads.len()).filter_map(|at| self.key(at))
     }
 
+    /// How many sections name a sub-resource.
+    pub(crate) fn users(&self, id: &str) -> usize {
+        (0..self.heads.len()).filter(|&at| self.mentions(at).any(|key| key == (false, id.into()))).count()
+    }
+
     pub(crate) fn begin(mut self) -> Self {
         let used: HashSet<_> = (0..self.heads.len()).flat_map(|at| self.mentions(at)).collect();
         self.start = Start {

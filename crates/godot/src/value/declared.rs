@@ -42,7 +42,10 @@ pub(crate) struct Declared {
     /// Godot saves properties in this order, and some depend on it.
     pub(crate) rank: (usize, usize),
     pub(crate) is_saved: bool,
-    pub(crate) minimum: Option<f64>,
+    /// The least and the most that the engine keeps.
+    pub(crate) range: (f64, f64),
+    /// The strings that it may be, if they are listed.
+    pub(crate) words: Vec<Name>,
     /// The property that must count the item which this one is of.
     pub(crate) count: Option<&'static str>,
 }
@@ -52,7 +55,14 @@ impl Declared {
     pub(crate) const SCRIPT: usize = 1000;
 
     pub(crate) fn new(kind: Type, rank: (usize, usize)) -> Self {
-        Self { kind, rank, is_saved: true, minimum: None, count: None }
+        Self {
+            kind,
+            rank,
+            is_saved: true,
+            range: (f64::NEG_INFINITY, f64::INFINITY),
+            words: Vec::new(),
+            count: None,
+        }
     }
 }
 
@@ -131,6 +141,15 @@ fn choices(list: &str) -> Vec<(Name, i64)> {
     list.split(',').map(read).collect()
 }
 
+/// The arguments of a variable's `@export_enum`.
+fn listed(variable: &Variable) -> Option<&str> {
+    variable.export.as_deref()?.strip_prefix("@export_enum(")?.strip_suffix(')')
+}
+
+/// The enums that belong to no class, and that the class facts therefore lack.
+const GLOBAL_ENUMS: &str = "Side Corner Orientation ClockDirection HorizontalAlignment VerticalAlignment InlineAlignment \
+    EulerOrder Key KeyModifierMask KeyLocation MouseButton MouseButtonMask JoyButton JoyAxis MIDIMessage Error Variant.Type";
+
 impl View {
     /// What is declared about the property `key` of `object`.
     pub(crate) fn declared(&self, object: &Object, key: &str) -> Option<Declared> {
@@ -145,8 +164,10 @@ impl View {
         {
             let depth = object.scripts.iter().rev().position(|other| other.path == source.path).unwrap_or(0);
             let rank = (Declared::SCRIPT + 1 + depth, symbol.line as usize);
+            let words = listed(variable).map(choices).into_iter().flatten().map(|(word, _)| word).collect();
             return Some(Declared {
                 is_saved: variable.export.is_some(),
+                words,
                 ..Declared::new(self.variable_type(variable, object), rank)
             });
         }
@@ -184,25 +205,21 @@ impl View {
             Some(list) if property.type_name == "int" => Type::Choice(choices(list), true),
             _ => self.type_named(&property.type_name, &Object::default()),
         };
-        // An inspector's upper bound is often just for its slider, but below a lower one setters refuse.
-        let range = property
-            .range
-            .as_deref()
-            .filter(|range| !range.contains("or_less") && !range.contains("radians"));
-        let minimum = range
-            .and_then(|range| range.split(',').next()?.trim().parse().ok())
-            .filter(|minimum| *minimum >= 0.0);
-        Declared { is_saved: !property.unsaved, minimum, ..Declared::new(kind, rank) }
+        let hint = property.range.as_deref().filter(|range| !range.contains("radians")).unwrap_or_default();
+        let bound = |at: usize, unless: &str| {
+            hint.split(',').nth(at).filter(|_| !hint.contains(unless))?.trim().parse().ok()
+        };
+        let range = (
+            bound(0, "or_less").unwrap_or(f64::NEG_INFINITY),
+            bound(1, "or_greater").unwrap_or(f64::INFINITY),
+        );
+        Declared { is_saved: !property.unsaved, range, ..Declared::new(kind, rank) }
     }
 
     fn variable_type(&self, variable: &Variable, scope: &Object) -> Type {
-        let listed = variable
-            .export
-            .as_deref()
-            .and_then(|export| export.strip_prefix("@export_enum(")?.strip_suffix(')'));
         let is_constant = variable.type_hint.is_none()
             && variable.value.as_ref().is_some_and(|value| !value.ends_with(')'));
-        match (variable.type_name().map(|name| self.type_named(name, scope)), listed) {
+        match (variable.type_name().map(|name| self.type_named(name, scope)), listed(variable)) {
             (Some(Type::Builtin("int")), Some(list)) => Type::Choice(choices(list), true),
             // As in `Node.PROCESS_MODE_ALWAYS`.
             (Some(Type::Node(_) | Type::Resource(_)), _) if is_constant => Type::Unknown,
@@ -263,7 +280,8 @@ impl View {
             () => match (script(), member) {
                 (Some(path), Some(member)) => self.type_named(member, &self.scripted(&path)),
                 (Some(path), None) => of_object(&self.scripted(&path).class, vec![Class::Script(path)]),
-                (None, _) => Type::Unknown,
+                (None, _) if GLOBAL_ENUMS.split(' ').any(|known| known == name) => Type::builtin("int"),
+                (None, _) => Type::Undeclared,
             },
         }
     }

@@ -47,6 +47,9 @@ impl Body2d {
             *self.ground_ray.get_or_insert(false),
         );
         only_if(body == Body::Rigid, "`body` is rigid", json!({"mass": self.mass}))?;
+        only_if(shape == Flat::Rectangle, "`shape` is rectangle", json!({"size": self.size}))?;
+        only_if(shape != Flat::Rectangle, "`shape` is round", json!({"radius": self.radius}))?;
+        only_if(shape == Flat::Capsule, "`shape` is capsule", json!({"height": self.height}))?;
         only_if(
             has_ray,
             "`ground_ray` is true",
@@ -98,6 +101,13 @@ impl Body3d {
         let physics = json!({"friction": self.friction, "bounce": self.bounce});
         only_if(body == Body::Rigid, "`body` is rigid", json!({"mass": self.mass}))?;
         only_if(matches!(body, Body::Rigid | Body::Static), "`body` is rigid or static", physics.clone())?;
+        only_if(shape == Solid::Box, "`shape` is box", json!({"size": self.size}))?;
+        only_if(shape != Solid::Box, "`shape` is round", json!({"radius": self.radius}))?;
+        only_if(
+            matches!(shape, Solid::Capsule | Solid::Cylinder),
+            "`shape` is capsule or cylinder",
+            json!({"height": self.height}),
+        )?;
         only_if(has_mesh, "`mesh` is true", json!({"color": self.color, "roughness": self.roughness}))?;
         let (name, physics) = (
             self.name.get_or_insert(body.name()),

@@ -116,7 +116,12 @@ fn checked(cx: &mut Context, path: Name, is_strict: bool) -> Result<Json> {
             first["message"].as_str().unwrap_or_default(),
             if is_strict { "; mend it, or set allowParseErrors" } else { "" },
         );
-        return Err(error!(InvalidInput, "{}, line {}: {message}{advice}", file.path, first["line"])
+        let place = if message.starts_with(&*file.path) {
+            String::new()
+        } else {
+            format!("{}, line {}: ", file.path, first["line"])
+        };
+        return Err(error!(InvalidInput, "{place}{message}{advice}")
             .with("diagnostics", check["diagnostics"].clone()));
     }
     Ok(json!({"static_check": check}))
@@ -137,6 +142,11 @@ struct FileCreate {
 }
 
 fn file_create(cx: &mut Context, FileCreate { path, content }: FileCreate) -> Result<Json> {
+    require!(
+        !path.ends_with('/'),
+        InvalidInput,
+        "{path} is a folder's name; folders are made with the files in them"
+    );
     let path = cx.view.path(&path)?;
     cx.view.create(&path, content.into())?;
     checked(cx, path, false)
@@ -216,7 +226,7 @@ struct FileMove {
 }
 
 fn file_move(cx: &mut Context, FileMove { from, to, expected_sha256 }: FileMove) -> Result<Json> {
-    let (from, to) = (cx.view.path(&from)?, cx.view.path(&to)?);
+    let (from, to) = (cx.view.unlinked_path(&from)?, cx.view.path(&to)?);
     if expected_sha256.is_some() {
         cx.view.expect(&from, expected_sha256.as_deref())?;
     }
@@ -234,7 +244,7 @@ struct Delete {
 }
 
 fn delete(cx: &mut Context, Delete { path, expected_sha256 }: Delete) -> Result<Json> {
-    let path = cx.view.path(&path)?;
+    let path = cx.view.unlinked_path(&path)?;
     cx.view.expect(&path, expected_sha256.as_deref())?;
     cx.view.delete(&path)?;
     cx.subject = Some(path);

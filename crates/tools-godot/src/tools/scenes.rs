@@ -225,6 +225,11 @@ fn find(cx: &mut Context, given: Find) -> Result<Json> {
             }
         }
     });
+    if let Some(class) =
+        given.class.as_ref().filter(|_| found.is_empty() && !cx.view.may_have_other_classes())
+    {
+        super::types::known(&cx.view, class)?;
+    }
     Ok(cx.paged(answer, "nodes", &found, |(scene, at, path)| {
         let placed = cx.view.node_at(scene, *at).unwrap_or_default();
         let value = given.property.as_ref().and_then(|key| placed.layers.iter().rev().find_map(|layer| layer.section().property(key))).map(|entry| cut(entry.text(), 300));

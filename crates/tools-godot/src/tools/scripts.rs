@@ -124,7 +124,7 @@ fn subject(cx: &mut Context, given: &str, name: Option<&str>) -> Result<(usize, 
                     used.line,
                     kind.map_or("use", |(_, kind)| kind),
                     owner.confidence(path).or_else(|| {
-                        (owner == Owner::Script(file.path.clone()) && is_heir()).then_some("inferred")
+                        matches!(&owner, Owner::Script(heir) if view.scripted(heir).runs(path)).then_some("inferred")
                     }),
                 );
             }

@@ -28,6 +28,12 @@ fn lineage<'o>(view: &'o View, object: &'o Object) -> impl Iterator<Item = &'o s
         .chain(view.classes().lineage(&object.class))
 }
 
+/// Like [`object`], with an error that names the nearest class.
+pub(super) fn known(view: &View, name: &str) -> Result<Object> {
+    let names = view.classes().names().chain(view.index().classes().keys().map(Name::as_str));
+    object(view, name).ok_or_else(|| error!(NotFound, "there is no class `{name}`{}", nearest(name, names)))
+}
+
 fn is_instantiable(view: &View, object: &Object) -> bool {
     view.classes().get(&object.class).is_some_and(|class| class.instantiable)
         && object.scripts.first().is_none_or(|source| !source.script.is_abstract)
@@ -50,6 +56,7 @@ struct Search {
 }
 
 fn search(cx: &mut Context, Search { query, base, instantiable }: Search) -> Result<Json> {
+    base.as_ref().map(|base| known(&cx.view, base)).transpose()?;
     let (view, query) = (&cx.view, query.to_lowercase());
     let names = view
         .classes()
@@ -75,8 +82,7 @@ struct Get {
 
 fn get(cx: &mut Context, Get { class }: Get) -> Result<Json> {
     let (view, classes) = (&cx.view, cx.view.classes());
-    let object = object(view, &class)
-        .ok_or_else(|| error!(NotFound, "there is no class `{class}`{}", nearest(&class, classes.names())))?;
+    let object = known(view, &class)?;
     let mut answer = outline(view, &class, &object);
     answer["inherits"] = lineage(view, &object).skip(1).collect();
     if let Some(source) = object.scripts.first() {
