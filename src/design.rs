@@ -67,6 +67,7 @@ impl Command {
         options.reserved = Some(settings.state_dir()?);
         options.root = named_root.or(is_http.then(|| ".".into()));
         options.allow_scripts = self.allow_scripts || !is_http;
+        options.read_only = settings.server.read_only;
         options.font_folders = self.font_dir;
         options.memory =
             self.max_memory.map_or(options.memory, |mebibytes| mebibytes.get().saturating_mul(1 << 20));

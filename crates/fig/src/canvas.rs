@@ -67,11 +67,27 @@ impl Envelope {
         for chunk in
             [&self.schema[..], &packed].into_iter().chain(self.further.iter().map(|chunk| &chunk[..]))
         {
-            canvas.extend(u32::try_from(chunk.len()).map_err(io::Error::other)?.to_le_bytes());
-            canvas.extend_from_slice(chunk);
+            append(&mut canvas, chunk)?;
         }
         Ok(canvas)
     }
+
+    /// Puts `png` in a canvas that [`Envelope::seal`] made, if that has a thumbnail as its third chunk.
+    pub(crate) fn replace_thumbnail(&self, canvas: &mut Vec<u8>, png: &[u8]) -> io::Result<()> {
+        let Some((_, later)) = self.further.split_first().filter(|(old, _)| old.starts_with(b"\x89PNG"))
+        else {
+            return Ok(());
+        };
+        canvas.truncate(canvas.len() - self.further.iter().map(|chunk| 4 + chunk.len()).sum::<usize>());
+        append(canvas, png)?;
+        later.iter().try_for_each(|chunk| append(canvas, chunk))
+    }
+}
+
+fn append(canvas: &mut Vec<u8>, chunk: &[u8]) -> io::Result<()> {
+    canvas.extend(u32::try_from(chunk.len()).map_err(io::Error::other)?.to_le_bytes());
+    canvas.extend_from_slice(chunk);
+    Ok(())
 }
 
 pub(crate) fn deflate(bytes: &[u8]) -> io::Result<Vec<u8>> {

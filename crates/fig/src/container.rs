@@ -11,7 +11,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use zip::{CompressionMethod, ZipArchive, ZipWriter, result::ZipError, write::SimpleFileOptions};
 
-use crate::{Error, Result, canvas::read_exactly, error::damaged};
+use crate::{Error, Result, canvas::read_exactly, error::damaged, limits};
 
 const CANVAS: &str = "canvas.fig";
 /// A larger file's images stay on disk. A smaller one is kept whole, out of other programs' reach.
@@ -86,15 +86,38 @@ impl Container {
         if let Self::Zip(zip) = self { zip.lock().memory } else { 0 }
     }
 
-    /// Writes the container with `canvas` in it. Everything else is copied as it is.
-    pub(crate) fn write(&self, canvas: &[u8], mut out: impl Write + Seek) -> Result<()> {
+    /// An entry of the zip, if it is there.
+    pub(crate) fn read(&self, name: &str) -> Result<Option<Bytes>> {
+        let Self::Zip(zip) = self else { return Ok(None) };
+        let mut zip = zip.lock();
+        zip.check_disk()?;
+        let entry = match zip.archive.by_name(name) {
+            Err(ZipError::FileNotFound) => return Ok(None),
+            entry => entry.map_err(unreadable)?,
+        };
+        match usize::try_from(entry.size()) {
+            Ok(size @ ..=limits::IMAGE_BYTES) => read_exactly(entry, size, name).map(Some),
+            _ => Err(Error::TooLarge(format!("an image may have {} MiB", limits::IMAGE_BYTES >> 20))),
+        }
+    }
+
+    /// Writes the container with `canvas` and the `new` entries in it. Everything else is copied as it is.
+    pub(crate) fn write(
+        &self,
+        canvas: &[u8],
+        new: &[(String, Bytes)],
+        mut out: impl Write + Seek,
+    ) -> Result<()> {
         let Self::Zip(zip) = self else { return Ok(out.write_all(canvas)?) };
         let (mut zip, mut writer) = (zip.lock(), ZipWriter::new(io::BufWriter::with_capacity(1 << 18, out)));
         zip.check_disk()?;
         store(&mut writer, CANVAS, canvas)?;
+        new.iter().try_for_each(|(name, bytes)| store(&mut writer, name, bytes))?;
+        let written: foldhash::HashSet<_> =
+            new.iter().map(|(name, _)| name.as_bytes()).chain([CANVAS.as_bytes()]).collect();
         for index in 0..zip.archive.len() {
             let entry = zip.archive.by_index_raw(index).map_err(unreadable)?;
-            if entry.name_raw() != CANVAS.as_bytes() {
+            if !written.contains(entry.name_raw()) {
                 writer.raw_copy_file(entry).map_err(io::Error::from)?;
             }
         }

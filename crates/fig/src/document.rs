@@ -7,7 +7,7 @@ mod snapshot;
 #[cfg(test)]
 mod tests;
 
-use std::{fs::File, sync::Arc};
+use std::{collections::BTreeMap, fs::File, sync::Arc};
 
 use bytes::Bytes;
 use foldhash::HashMap;
@@ -25,7 +25,9 @@ use crate::{
 
 /// A Figma document.
 pub struct Document {
-    container: Container,
+    pub(crate) container: Container,
+    /// Images that were added to a zip, by their hashes. They are saved only while a node uses them.
+    pub(crate) images: BTreeMap<Bytes, Bytes>,
     envelope: Envelope,
     schema: Arc<Schema>,
     outline: Outline,
@@ -109,6 +111,7 @@ impl Document {
             container_bytes: container.memory(),
             budget: usize::MAX,
             file_blobs: blobs.len(),
+            images: BTreeMap::new(),
             added_blobs: HashMap::default(),
             history: History::default(),
             schema: Arc::new(schema),
@@ -154,6 +157,31 @@ impl Document {
     /// The blob that a field such as `commandsBlob` names.
     pub fn blob(&self, index: &crate::Value) -> &[u8] {
         index.index().and_then(|index| self.blobs.get(index)).map_or(&[], |blob| blob)
+    }
+
+    pub(crate) fn shared_blob(&self, index: &crate::Value) -> Option<Bytes> {
+        self.blobs.get(index.index()?).cloned()
+    }
+
+    pub(crate) fn add_image(&mut self, hash: Bytes, bytes: Vec<u8>) -> Result<()> {
+        if !self.images.contains_key(&hash) {
+            self.check_memory(bytes.len())?;
+            self.container_bytes += bytes.len();
+            self.images.insert(hash, bytes.into());
+        }
+        Ok(())
+    }
+
+    fn check_memory(&self, more: usize) -> Result<()> {
+        // With a margin for the lengths that stand between blobs.
+        let most = self.budget.min(crate::limits::CANVAS_BYTES / 16 * 15);
+        if self.content_memory() + more > most {
+            return Err(crate::Error::TooLarge(format!(
+                "the document would take more than its limit of {} MiB",
+                most >> 20
+            )));
+        }
+        Ok(())
     }
 
     /// Blobs are shared between nodes, so they are only ever added.
@@ -222,13 +250,8 @@ impl Document {
             let before = self.bytes;
             let old = self.swap(at, slot);
             step.remember(at, old);
-            // With a margin for the lengths that stand between blobs.
-            let most = self.budget.min(crate::limits::CANVAS_BYTES / 16 * 15);
-            if self.bytes > before && self.content_memory() > most {
-                return Err(crate::Error::TooLarge(format!(
-                    "the document would take more than its limit of {} MiB",
-                    most >> 20
-                )));
+            if self.bytes > before {
+                self.check_memory(0)?;
             }
         }
         Ok(())

@@ -115,6 +115,42 @@ impl Record {
     pub const PADDING: [&str; 4] =
         ["stackVerticalPadding", "stackPaddingRight", "stackPaddingBottom", "stackHorizontalPadding"];
 
+    /// A node's fills. The frames of the oldest files have a background instead.
+    pub fn fills(&self) -> Value {
+        let background = || {
+            let [r, g, b, a] = self["backgroundColor"].color();
+            vec![solid([r, g, b, a * self["backgroundOpacity"].or(1.0) as f32])]
+        };
+        let stored =
+            [&self["fillPaints"], &self["backgroundPaints"]].into_iter().find(|paints| !paints.is_absent());
+        stored.cloned().unwrap_or_else(|| self["backgroundEnabled"].is_true().then(background).into())
+    }
+
+    /// A node's or a style's paints or effects that are switched on, back to front.
+    pub fn shown(&self, field: &str) -> Vec<Self> {
+        let all = if field == "fillPaints" { self.fills() } else { self[field].clone() };
+        all.records().filter(|one| one.is_visible() && one["opacity"].or(1.0) > 0.0).cloned().collect()
+    }
+
+    /// A solid paint's colour, with its opacity as the alpha.
+    pub fn paint_color(&self) -> Color {
+        let [r, g, b, a] = self["color"].color();
+        [r, g, b, a * self["opacity"].or(1.0) as f32]
+    }
+
+    /// A gradient's positions and colours in order, with its opacity in their alphas.
+    pub fn stops(&self) -> Vec<(f32, Color)> {
+        let stop = |stop: &Self| {
+            (
+                stop["position"].or(0.0).clamp(0.0, 1.0) as f32,
+                stop.clone().with("opacity", &self["opacity"]).paint_color(),
+            )
+        };
+        let mut stops: Vec<_> = self["stops"].records().map(stop).collect();
+        stops.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+        stops
+    }
+
     /// Whether any of a node's `fillPaints` or `strokePaints` is switched on.
     pub fn is_painted(&self, paints: &str) -> bool {
         self[paints].list().iter().any(|paint| !paint["visible"].is_false())

@@ -11,7 +11,7 @@ use kurbo::{Affine, BezPath, PathEl, Rect, Shape};
 
 pub(crate) use self::blob::{read_path, write_path};
 pub use self::network::{Network, Region, Segment, Vertex};
-use crate::{Kind, Node, Record, Result, Scene, Value, record};
+use crate::{Kind, Letter, Node, Record, Result, Scene, Value, record};
 
 /// How far a curve may stray from the true one, in pixels.
 const TOLERANCE: f64 = 0.01;
@@ -21,12 +21,23 @@ fn subpaths(path: &BezPath) -> impl Iterator<Item = &[PathEl]> {
     path.elements().chunk_by(|_, next| !matches!(next, PathEl::MoveTo(_)))
 }
 
-/// An area.
+/// The same path, with each of its parts closed.
+pub fn closed(path: &BezPath) -> BezPath {
+    let open = |subpath: &[PathEl]| {
+        subpath.iter().copied().filter(|element| *element != PathEl::ClosePath).collect::<Vec<_>>()
+    };
+    subpaths(path).flat_map(|subpath| open(subpath).into_iter().chain([PathEl::ClosePath])).collect()
+}
+
+/// A part of what a node fills.
 #[derive(Clone, Default)]
-struct Area {
-    path: BezPath,
-    is_even_odd: bool,
-    style: u32,
+pub struct Area {
+    /// In the node's own coordinates.
+    pub path: BezPath,
+    /// Its winding rule is even-odd rather than nonzero.
+    pub is_even_odd: bool,
+    /// If not 0, the entry of a vector's `styleOverrideTable` that may have other paints for it.
+    pub style: u32,
 }
 
 impl From<BezPath> for Area {
@@ -95,6 +106,38 @@ impl Scene<'_> {
         self.stored_areas(&self.get(node)[field]).into_iter().map(|area| area.path).collect()
     }
 
+    /// What a node fills: as Figma stored it, or else worked out.
+    pub fn fill_areas(&self, node: Node) -> Result<Vec<Area>> {
+        match self.current_areas(node, "fillGeometry") {
+            Some(stored) => Ok(stored),
+            None => Ok(self.outline(node)?.unwrap_or_default().areas),
+        }
+    }
+
+    /// What a node's stroke covers. An inside or outside stroke has double width, to be cut at the fill's edge.
+    pub fn stroke_areas(&self, node: Node) -> Result<Vec<Area>> {
+        let stroke = |outline| stroke::outline(self.kind(node), &self.get(node), &outline);
+        match self.current_areas(node, "strokeGeometry") {
+            Some(stored) => Ok(stored),
+            None => Ok(self.outline(node)?.map(stroke).into_iter().collect()),
+        }
+    }
+
+    /// The line that a node's stroke follows.
+    pub fn stroke_line(&self, node: Node) -> Result<BezPath> {
+        Ok(match self.kind(node) {
+            Kind::Boolean => self.fill_areas(node)?.into_iter().flat_map(|area| area.path).collect(),
+            _ => self.outline(node)?.unwrap_or_default().line,
+        })
+    }
+
+    /// A layer that an instance has resized may still have its component's outlines.
+    fn current_areas(&self, node: Node, field: &str) -> Option<Vec<Area>> {
+        let (record, source) = (self.get(node), self.get(self.node(self.guid(node))));
+        let is_stale = record.size() != source.size() && record[field] == source[field];
+        (!is_stale && !record[field].list().is_empty()).then(|| self.stored_areas(&record[field]))
+    }
+
     /// Stores a node's fill and stroke outlines anew.
     pub(crate) fn redraw(&mut self, node: Node) -> Result<()> {
         let (kind, record) = (self.kind(node), self.get(node));
@@ -133,20 +176,15 @@ impl Scene<'_> {
         Ok(match self.kind(node) {
             Kind::Boolean => Some(self.combined(node)?.into()),
             Kind::Vector => Some(self.network(node)?.outline(&record)),
-            Kind::Text => Some(self.glyph_outlines(&record)),
+            Kind::Text => Some(self.glyph_outlines(node)),
             Kind::Line => Some(Outline { line: shapes::line(&record), ..Outline::default() }),
             kind => shapes::closed(kind, &record).map(Outline::from),
         })
     }
 
-    fn glyph_outlines(&self, text: &Record) -> Outline {
-        let placed = |glyph: &Record| {
-            let size = glyph["fontSize"].or(0.0);
-            let place =
-                Affine::scale_non_uniform(size, -size).then_translate(glyph["position"].point().to_vec2());
-            place * read_path(self.document.blob(&glyph["commandsBlob"]))
-        };
-        let areas: Vec<Area> = text.typeset()["glyphs"].records().map(placed).map(Area::from).collect();
+    fn glyph_outlines(&self, text: Node) -> Outline {
+        let placed = |letter: &Letter| Area::from(letter.place * &*letter.outline);
+        let areas: Vec<_> = self.letters(text).iter().map(placed).collect();
         Outline { line: areas.iter().flat_map(|area| area.path.iter()).collect(), areas, caps: Vec::new() }
     }
 
@@ -154,7 +192,7 @@ impl Scene<'_> {
         let area = |path: &Record| Area {
             path: read_path(self.document.blob(&path["commandsBlob"])),
             is_even_odd: path["windingRule"].text() == "ODD",
-            style: 0,
+            style: path["styleID"].or(0.0) as u32,
         };
         geometry.records().map(area).collect()
     }

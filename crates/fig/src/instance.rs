@@ -4,6 +4,7 @@
 mod components;
 mod overrides;
 mod refresh;
+mod variants;
 
 use std::{cell::Cell, rc::Rc};
 

@@ -13,7 +13,7 @@ pub use self::{
     grid::Track,
     sizing::{Axis, Sizing},
 };
-use crate::{Kind, Node, Result, Scene, scene::Needs};
+use crate::{Kind, Node, Result, Scene, deeper, scene::Needs};
 
 /// A width and a height, where they are given.
 pub(crate) type Known = [Option<f64>; 2];
@@ -25,11 +25,6 @@ const NOISE: f64 = 2e-3;
 
 pub(crate) fn is_near(a: f64, b: f64) -> bool {
     (a - b).abs() <= NOISE.max(a.abs() * 2e-7)
-}
-
-/// Runs one level of layout, on more stack if need be: taffy's frames are large, and nesting is up to the file.
-fn deeper<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 10, 4 << 20, level)
 }
 
 fn is_same(a: Size, b: Size) -> bool {

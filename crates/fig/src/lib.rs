@@ -29,6 +29,7 @@ mod error;
 mod fields;
 mod geometry;
 mod id;
+mod image;
 mod instance;
 mod kind;
 mod kiwi;
@@ -42,19 +43,27 @@ pub use container::is_figma_file;
 pub use document::{Document, Snapshot};
 pub use error::{Error, Result};
 pub use fields::{Color, solid};
-pub use geometry::{Network, Region, Segment, Vertex};
+pub use geometry::{Area, Network, Region, Segment, Vertex, closed};
 pub use id::{Guid, NodeId};
+pub use image::{Image, Thumbnail};
 pub use kind::Kind;
 pub use kiwi::{Record, Value};
 pub use layout::{Axis, Sizing, Track};
 pub use scene::{Node, Scene};
-pub use text::{FontName, Fonts};
+pub use text::{FontName, Fonts, Letter};
 pub use variables::{Binding, Variable, VariableValue};
+
+/// Runs one level of a walk down a tree, on more stack if need be: how deep that goes is up to the file.
+pub fn deeper<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 4 << 20, level)
+}
 
 /// The most that a document may hold. Past these it is refused.
 pub mod limits {
     /// Bytes of a canvas, packed or unpacked. Images outside it do not count.
     pub const CANVAS_BYTES: usize = 1 << 30;
+    /// Bytes of one image.
+    pub const IMAGE_BYTES: usize = 128 << 20;
     /// Bytes of a schema.
     pub const SCHEMA_BYTES: usize = 4 << 20;
     /// Nodes in a document, and layers that one transaction may reach, those inside instances included.

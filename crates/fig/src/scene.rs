@@ -15,7 +15,7 @@ use std::{
 };
 
 use foldhash::HashMap;
-use kurbo::Size;
+use kurbo::{BezPath, Size};
 use smol_str::SmolStr;
 
 pub(crate) use self::{edit::Needs, usual::usual};
@@ -37,6 +37,8 @@ pub struct Node(u32);
 pub struct Scene<'d> {
     pub(crate) document: &'d mut Document,
     pub(crate) fonts: &'d Fonts,
+    /// The outlines of glyphs, by their blobs.
+    pub(crate) glyphs: RefCell<HashMap<Option<usize>, Rc<BezPath>>>,
     step: Step,
     entries: RefCell<Vec<Entry>>,
     by_guid: RefCell<HashMap<Guid, Node>>,
@@ -75,6 +77,7 @@ impl<'d> Scene<'d> {
         Self {
             document,
             fonts,
+            glyphs: RefCell::default(),
             step,
             entries,
             by_guid,
@@ -86,6 +89,11 @@ impl<'d> Scene<'d> {
             substituted,
             library,
         }
+    }
+
+    /// The fonts that it shapes text with.
+    pub fn fonts(&self) -> &'d Fonts {
+        self.fonts
     }
 
     /// The `DOCUMENT` node.

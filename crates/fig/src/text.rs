@@ -1,6 +1,7 @@
 //! Text: its characters and their styles, and the glyphs that the file stores for it.
 
 mod fonts;
+mod letters;
 mod lines;
 mod shape;
 
@@ -8,8 +9,11 @@ use std::{ops::Range, rc::Rc};
 
 use kurbo::Size;
 
-pub use self::fonts::{FontName, Fonts};
 pub(crate) use self::shape::Shaped;
+pub use self::{
+    fonts::{FontName, Fonts},
+    letters::Letter,
+};
 use crate::{Kind, Node, Record, Result, Scene, Value, error::require, limits, record, scene::Needs};
 
 /// The fields of `textData` that a person sets. Old files keep the glyphs there too.
@@ -180,25 +184,34 @@ impl Scene<'_> {
     pub(crate) fn typeset(&mut self, node: Node) -> Result<()> {
         let record = self.styled(self.get(node));
         let shaped = self.shaped(node, &record);
-        let mut typeset = lines::Lines::new(&shaped, &record, Some(record.size().width))
+        let typeset = lines::Lines::new(&shaped, &record, Some(record.size().width))
             .stored(|outline| self.document.add_blob(outline.to_vec()));
+        self.keep_typeset(node, typeset)
+    }
+
+    fn keep_typeset(&mut self, node: Node, mut typeset: Record) -> Result<()> {
         if self.document.knows("derivedTextData") {
             return self.derive(node, "derivedTextData", typeset);
         }
-        typeset.overlay(&content(record["textData"].record()));
+        typeset.overlay(&content(self.get(node)["textData"].record()));
         self.derive(node, "textData", typeset)
+    }
+
+    /// Like [`Record::runs`], but each has all the fields of the text as they hold there.
+    pub fn styled_runs(&self, text: &Record) -> Vec<(Range<usize>, Record)> {
+        let run = |(range, own)| {
+            let mut style = text.clone();
+            style.overlay(&self.styled(own));
+            (range, style)
+        };
+        text.runs().into_iter().map(run).collect()
     }
 
     /// Figma's own glyphs are used again while they last, since its fonts may not be here.
     fn shaped(&self, node: Node, record: &Record) -> Rc<Shaped> {
         let (known, needs) = (self.entry(node).shaped.clone(), self.entry(node).needs);
         let shaped = known.unwrap_or_else(|| {
-            let runs = record.runs().into_iter().map(|(range, own)| {
-                let mut style = record.clone();
-                style.overlay(&self.styled(own));
-                (range, style)
-            });
-            let runs: Vec<_> = runs.collect();
+            let runs = self.styled_runs(record);
             let stored = if needs.contains(Needs::GLYPHS) { None } else { Shaped::stored(record, &runs) };
             Rc::new(stored.unwrap_or_else(|| {
                 Shaped::new(record, &runs, self.fonts, &mut self.substituted.borrow_mut())

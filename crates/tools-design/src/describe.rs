@@ -57,7 +57,7 @@ pub(crate) struct Reach {
 
 impl Editor<'_> {
     /// All that one needs to write code for a node, less what is at its default.
-    fn details(&self, node: Node, skipped: usize, most_text: usize) -> Json {
+    pub(crate) fn details(&self, node: Node, skipped: usize, most_text: usize) -> Json {
         let (scene, mut shown) = (&self.scene, self.brief(node));
         let (kind, view) = (scene.kind(node), scene.view(node));
         if !kind.is_layer() {
@@ -182,19 +182,7 @@ fn add_text(shown: &mut Json, view: &Record, skipped: usize, most: usize) {
             format!("for more characters, call get_node with offset {}", skipped + excerpt.chars().count())
                 .into();
     }
-    // Runs count code points, and answers UTF-16 units.
-    let mut units = vec![0];
-    characters.chars().for_each(|character| units.push(units[units.len() - 1] + character.len_utf16()));
-    let runs = view.runs().into_iter().filter_map(|(range, style)| {
-        let own: Vec<_> = properties::run(&style).collect();
-        (!own.is_empty()).then(|| {
-            [("start", json!(units[range.start])), ("end", json!(units[range.end]))]
-                .into_iter()
-                .chain(own)
-                .collect::<Json>()
-        })
-    });
-    let runs: Vec<_> = runs.collect();
+    let runs = properties::style_runs(view, |run| run);
     if runs.len() > most / 200 {
         shown["styleRunCount"] = runs.len().into();
     }

@@ -3,10 +3,13 @@
 use kurbo::Point;
 use serde_json::json;
 use toolyard_fig::{Kind, Node, NodeId, Scene};
-use toolyard_mcp::Failure;
+use toolyard_fig_render::Images;
+use toolyard_mcp::{Answer, Failure, model::ContentBlock};
 
 use crate::{
-    Json, Options, Outcome, require,
+    Json, Options, Outcome,
+    exports::Export,
+    require,
     store::{Held, Store},
 };
 
@@ -25,23 +28,49 @@ impl Default for View {
     }
 }
 
+impl View {
+    /// The page that was turned to, or else the first.
+    pub(crate) fn page(&self, scene: &Scene<'_>) -> Outcome<Node> {
+        let first = || {
+            scene
+                .pages()?
+                .first()
+                .copied()
+                .ok_or_else(|| Failure::new("the document has no page; add one with create_page"))
+        };
+        self.page.as_ref().and_then(|id| scene.find(id).ok()).map_or_else(first, Ok)
+    }
+}
+
 pub(crate) struct Editor<'d> {
     pub(crate) scene: Scene<'d>,
     pub(crate) view: View,
     pub(crate) options: &'d Options,
+    pub(crate) store: &'d Store,
+    pub(crate) images: &'d Images,
+    /// Pictures and files that follow the answer's text.
+    pub(crate) attachments: Vec<ContentBlock>,
+    pub(crate) exports: Vec<Export>,
+    /// Its edits are only for show, and are not kept.
+    pub(crate) is_trial: bool,
 }
 
 impl Editor<'_> {
-    /// Runs `work`, and keeps what it did only if it succeeds. Returns its answer as text.
+    /// Runs `work`, and keeps what it did only if it succeeds.
     pub(crate) fn transact(
         store: &Store,
         held: &mut Held,
         work: impl FnOnce(&mut Editor<'_>) -> Outcome,
-    ) -> Outcome<String> {
+    ) -> Outcome<Answer> {
         let mut editor = Editor {
             scene: held.document.scene(&store.fonts),
             view: held.view.clone(),
             options: &store.options,
+            store,
+            images: &held.images,
+            attachments: Vec::new(),
+            exports: Vec::new(),
+            is_trial: false,
         };
         let mut answer = work(&mut editor)?;
         let (text, most) = (answer.to_string(), store.options.max_bytes);
@@ -50,7 +79,9 @@ impl Editor<'_> {
             "the answer would be {} bytes, and {most} is the most; nothing was changed, so ask for less",
             text.len()
         );
-        let missing = editor.scene.commit()?;
+        editor.scene.settle()?;
+        editor.exports.iter().try_for_each(|export| export.write(store))?;
+        let missing = if editor.is_trial { Default::default() } else { editor.scene.commit()? };
         held.view = editor.view;
         let substituted = (!missing.is_empty())
             .then(|| ("substitutedFonts".into(), json!({"missing": missing, "used": "Inter"})));
@@ -58,11 +89,14 @@ impl Editor<'_> {
             .into_iter()
             .chain(held.trouble.lock().as_deref().map(|trouble| ("warning".into(), trouble.into())))
             .collect();
-        match answer.as_object_mut().filter(|_| !notes.is_empty()) {
-            Some(fields) => fields.extend(notes),
-            None => return Ok(text),
-        }
-        Ok(answer.to_string())
+        let text = match answer.as_object_mut().filter(|_| !notes.is_empty()) {
+            Some(fields) => {
+                fields.extend(notes);
+                answer.to_string()
+            }
+            None => text,
+        };
+        Ok(editor.attachments.into_iter().fold(Answer::text(text), Answer::and))
     }
 
     /// The node with this id, in any of the forms in which people come by one.
@@ -101,15 +135,21 @@ impl Editor<'_> {
 
     /// The current page.
     pub(crate) fn page(&self) -> Outcome<Node> {
-        match self.view.page.as_ref().and_then(|id| self.scene.find(id).ok()) {
-            Some(page) => Ok(page),
-            None => self
-                .scene
-                .pages()?
-                .first()
-                .copied()
-                .ok_or_else(|| Failure::new("the document has no page; add one with create_page")),
-        }
+        self.view.page(&self.scene)
+    }
+
+    /// The page with this name or id, or else the current one.
+    pub(crate) fn page_named(&self, page: Option<&str>) -> Outcome<Node> {
+        let Some(page) = page else { return self.page() };
+        let pages = self.scene.pages()?;
+        let named: Vec<_> = pages.iter().copied().filter(|&other| self.scene.name(other) == page).collect();
+        require!(
+            named.len() < 2,
+            "{} pages are named \"{page:.80}\"; give an id from list_pages",
+            named.len()
+        );
+        let found = named.first().copied().or(self.node(page).ok().filter(|node| pages.contains(node)));
+        found.ok_or_else(|| Failure::new(format!("Page \"{page:.80}\" not found; see list_pages")))
     }
 
     pub(crate) fn turn_to(&mut self, page: Node) -> Outcome<()> {

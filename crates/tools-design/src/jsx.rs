@@ -1,5 +1,8 @@
 //! Building nodes from JSX. The script worker evaluates it to a tree of `{type, props, children}`.
 
+mod props;
+mod write;
+
 use std::collections::BTreeSet;
 
 use serde_json::json;
@@ -56,7 +59,6 @@ const ALIASES: &[(&str, &[&str])] = &[
     ("textAlign", &["textAlignHorizontal"]),
     ("colSpan", &["gridColumnSpan"]),
     ("rowSpan", &["gridRowSpan"]),
-    ("d", &["vectorNetwork"]),
 ];
 /// Props that make no sense without auto-layout, and so turn it on.
 const OF_LAYOUT: [&str; 11] = ["gap", "justify", "items", "p", "padding", "px", "py", "pt", "pr", "pb", "pl"];
@@ -85,6 +87,16 @@ impl Editor<'_> {
                 "the JSX must come to one element; put several in a <Frame> or a <Group>",
             ));
         };
+        self.build(element, parent, index)
+    }
+
+    /// Like [`Self::render`], for what JSX comes to.
+    pub(crate) fn build(
+        &mut self,
+        element: &Json,
+        parent: Node,
+        index: Option<usize>,
+    ) -> Outcome<(Node, Json)> {
         let mut builder =
             Builder { editor: self, ignored: BTreeSet::new(), turned: Vec::new(), filling: Vec::new() };
         let root = builder.build(element, parent, index)?;
@@ -130,7 +142,7 @@ impl Builder<'_, '_> {
         require!(kind != Kind::Group || !children.is_empty(), "a <Group> needs children");
         let is_blank = |child: &Json| child.as_str().is_some_and(|text| text.trim().is_empty());
         for child in children.iter().filter(|child| kind != Kind::Text && !is_blank(child)) {
-            let built = self.build(child, node, None)?;
+            let built = toolyard_fig::deeper(|| self.build(child, node, None))?;
             let across = Axis::BOTH[1 - self.editor.scene.get(node).primary_axis() as usize];
             let is_sized = [["w", "width"], ["h", "height"]][across as usize]
                 .iter()
@@ -163,6 +175,17 @@ impl Builder<'_, '_> {
                 names.iter().try_for_each(|name| self.editor.set(node, name, &value))?;
             }
         }
+        let is_even_odd = props
+            .shift_remove("fillRule")
+            .map(|rule| read_choice(&rule, &["nonzero", "evenodd"]))
+            .transpose()?
+            == Some("evenodd");
+        if let Some(data) = props.shift_remove("d") {
+            let mut network = within("d", crate::tools::vectors::read_network(&data))?;
+            network.regions.iter_mut().for_each(|region| region.is_even_odd |= is_even_odd);
+            self.editor.scene.set_network(node, network)?;
+        }
+        let source = props.shift_remove("glyphsFrom");
         for (name, value) in std::mem::take(props) {
             match within(
                 &name,
@@ -175,9 +198,14 @@ impl Builder<'_, '_> {
                     .add_effect(node, json!({"type": "FOREGROUND_BLUR", "radius": value}))
                     .map(drop)?,
                 None if name == "shadow" => self.editor.add_effect(node, shadow(&value)?).map(drop)?,
-                None if name == "key" || self.editor.try_set(node, &name, &value)? => {}
+                None if matches!(&*name, "key" | "component")
+                    || self.editor.try_set(node, &name, &value)? => {}
                 None => self.ignored.extend([format!("{name:.40}")]),
             }
+        }
+        // In another document it names nothing, and the text is shaped anew.
+        if let Some(source) = source.and_then(|id| self.editor.node(id.as_str()?).ok()) {
+            self.editor.scene.borrow_glyphs(node, source)?;
         }
         Ok(())
     }

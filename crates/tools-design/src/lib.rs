@@ -1,10 +1,11 @@
-//! An MCP toolset that opens, edits and saves Figma `.fig` files, with OpenPencil's tools and more.
+//! An MCP toolset that opens, draws, edits and saves Figma `.fig` files, with OpenPencil's tools and more.
 //!
 //! Each call is one transaction on one document, so a call that fails changes nothing. Scripts and
 //! JSX run in a child process, which the program must provide; see [`Options::script_worker`].
 
 mod describe;
 mod editor;
+mod exports;
 mod jsx;
 mod operation;
 mod options;
@@ -12,9 +13,11 @@ mod page;
 mod properties;
 mod script;
 mod store;
+mod svg;
 mod tools;
 mod toolset;
 mod values;
+mod xpath;
 
 pub use options::Options;
 pub use script::run_script_worker;

@@ -17,6 +17,8 @@ type Run = Box<dyn Fn(&mut Editor<'_>, Arguments) -> Outcome + Send + Sync>;
 pub(crate) struct Operation {
     pub(crate) name: &'static str,
     effect: Effect,
+    /// It changes something only by writing a file, if it is given a path.
+    may_export: bool,
     schema: fn() -> (InputSchema, String),
     /// For the steps of a batch.
     checker: std::sync::OnceLock<InputSchema>,
@@ -45,10 +47,15 @@ impl Operation {
         Self {
             name,
             effect,
+            may_export: false,
             schema: InputSchema::of::<InDocument<A>>,
             checker: Default::default(),
             run: Box::new(run),
         }
+    }
+
+    pub(crate) fn exporting(self) -> Self {
+        Self { may_export: self.name != "export_assets", ..self }
     }
 
     pub(crate) fn tool(&'static self, store: &Arc<Store>) -> Tool {
@@ -56,7 +63,7 @@ impl Operation {
         Tool::with_schema(
             self.name,
             description,
-            self.effect,
+            if self.may_export && store.options.read_only { Effect::Read } else { self.effect },
             schema,
             Arc::new(Bound { operation: self, store: Arc::clone(store) }),
         )
@@ -94,13 +101,15 @@ impl Handler for Bound {
             self.store
                 .work(Arc::clone(&open), move |store, held| {
                     // Scripts, batches and booleans.
-                    if operation.effect == Effect::Change || operation.name == "render" {
+                    if operation.effect == Effect::Change
+                        || operation.may_export
+                        || operation.name == "render"
+                    {
                         open.before_long_work(held);
                     }
                     Editor::transact(store, held, |editor| (operation.run)(editor, arguments))
                 })
                 .await
-                .map(Answer::text)
         })
     }
 }

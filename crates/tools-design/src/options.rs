@@ -16,6 +16,8 @@ pub struct Options {
     pub script_worker: (PathBuf, Vec<OsString>),
     /// Whether to offer `eval`.
     pub allow_scripts: bool,
+    /// Whether to write no exports. The tools that could then count as reading, and so a read-only server lists them.
+    pub read_only: bool,
     /// How long a script or JSX may run.
     pub script_deadline: Duration,
     /// Folders of fonts, besides the system's.
@@ -37,6 +39,7 @@ impl Options {
             state_dir,
             script_worker,
             allow_scripts: false,
+            read_only: false,
             script_deadline: Duration::from_secs(10),
             font_folders: Vec::new(),
             max_bytes: 64 << 10,

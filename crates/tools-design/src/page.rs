@@ -16,10 +16,23 @@ impl Editor<'_> {
     /// `answer`, with as many of `items` from `offset` under `key` as fit, and word of any that do not.
     pub(crate) fn paged<T>(
         &self,
+        answer: Json,
+        key: &str,
+        items: &[T],
+        offset: Option<usize>,
+        show: impl Fn(&T) -> Json,
+    ) -> Json {
+        self.paged_to(answer, key, items, offset, usize::MAX, show)
+    }
+
+    /// Like [`Self::paged`], with at most `limit` items.
+    pub(crate) fn paged_to<T>(
+        &self,
         mut answer: Json,
         key: &str,
         items: &[T],
         offset: Option<usize>,
+        limit: usize,
         show: impl Fn(&T) -> Json,
     ) -> Json {
         let (offset, mut used) = (offset.unwrap_or(0), 0);
@@ -28,7 +41,7 @@ impl Editor<'_> {
             used += item.to_string().len() + 1;
             is_first || used <= self.room()
         };
-        let shown: Vec<_> = items.iter().skip(offset).map(show).take_while(fits).collect();
+        let shown: Vec<_> = items.iter().skip(offset).take(limit).map(show).take_while(fits).collect();
         let next = offset.saturating_add(shown.len());
         answer[key] = shown.into();
         if next < items.len() {

@@ -10,7 +10,11 @@ use serde_json::json;
 use toolyard_fig::{Axis, Kind, Node, Record};
 use toolyard_mcp::Failure;
 
-pub(crate) use self::{plain::BLEND_MODES, text::run};
+pub(crate) use self::{
+    paints::{effect, paint},
+    plain::BLEND_MODES,
+    text::style_runs,
+};
 use crate::{
     Json, Outcome,
     editor::Editor,
@@ -22,11 +26,14 @@ pub(crate) const CORNERS: [&str; 4] =
 pub(crate) const STROKES: [&str; 4] =
     ["strokeTopWeight", "strokeRightWeight", "strokeBottomWeight", "strokeLeftWeight"];
 
+const ARC: [(&str, f64); 3] =
+    [("startingAngle", 0.0), ("endingAngle", std::f64::consts::TAU), ("innerRadius", 0.0)];
+
 pub(crate) fn position(names: &[&str], name: &str) -> Option<usize> {
     names.iter().position(|known| *known == name)
 }
 
-fn matrix(transform: kurbo::Affine) -> Json {
+pub(crate) fn matrix(transform: kurbo::Affine) -> Json {
     let [m00, m10, m01, m11, m02, m12] = transform.as_coeffs().map(number);
     json!([[m00, m01, m02], [m10, m11, m12]])
 }
@@ -66,6 +73,9 @@ impl Editor<'_> {
                 .into_iter()
                 .map(|(field, variable)| (field, json!({"type": "VARIABLE_ALIAS", "id": self.id(variable)})))
                 .collect(),
+            "arcData" if scene.kind(node) == Kind::Ellipse => {
+                ARC.into_iter().map(|(part, usual)| (part, number(view[name][part].or(usual)))).collect()
+            }
             "vectorNetwork" => crate::tools::vectors::network(&scene.network(node).ok()?),
             _ if let Some(at) = position(&CORNERS, name) => number(view.corner_radii()[at]),
             _ if let Some(at) = position(&STROKES, name) => number(view.stroke_weights()[at]),
@@ -117,8 +127,9 @@ impl Editor<'_> {
                     !matches!(kind, Kind::Group | Kind::Slice)
                 })?;
                 let field = if name == "fills" { "fillPaints" } else { "strokePaints" };
-                let paints =
-                    paints::read_all(value, &scene.view(node)[field], paints::paint, paints::read_paint)?;
+                let paints = paints::read_all(value, &scene.view(node)[field], paints::paint, |paint| {
+                    paints::read_paint(scene, paint)
+                })?;
                 if scene.kind(node) == Kind::Text {
                     scene.restyle(node, field, |_| paints.clone())?
                 } else {
@@ -140,6 +151,24 @@ impl Editor<'_> {
                 values::read_list(value)?.iter().map(read_length).collect::<Outcome<Vec<_>>>()?,
             )?,
             "cornerRadius" => scene.set_radii(node, [read_length(value)?; 4])?,
+            "arcData" => {
+                scene.expect(node, "an ellipse", |kind| kind == Kind::Ellipse)?;
+                let part = |(part, usual)| {
+                    Ok((part, values::optional(&value[part], read_number)?.unwrap_or(usual).into()))
+                };
+                scene.set(node, name, Record::of(ARC.into_iter().map(part).collect::<Outcome<Vec<_>>>()?))?;
+            }
+            "styleRuns" => {
+                for run in values::read_list(value)? {
+                    let range = values::read_index(&run["start"])?..values::read_index(&run["end"])?;
+                    let mut own = run
+                        .as_object()
+                        .into_iter()
+                        .flatten()
+                        .filter(|(name, _)| !matches!(&***name, "start" | "end"));
+                    own.try_for_each(|(name, value)| self.set_range(node, range.clone(), name, value))?;
+                }
+            }
             "vectorNetwork" => scene.set_network(node, crate::tools::vectors::read_network(value)?)?,
             "strokeWeight" => {
                 scene.set(node, name, read_length(value)?)?;
@@ -193,4 +222,9 @@ impl Editor<'_> {
 /// The axis of a property that comes in a pair.
 fn axis_of(pair: &[&str; 2], name: &str) -> Option<Axis> {
     position(pair, name).map(|at| Axis::BOTH[at])
+}
+
+/// Whether it is a property that only texts, vectors or ellipses have.
+pub(crate) fn is_of_some_kinds(name: &str) -> bool {
+    matches!(name, "vectorNetwork" | "arcData") || text::get(&Record::default(), name).is_some()
 }

@@ -17,6 +17,7 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 use serde_json::json;
 use toolyard_fig::{Document, Fonts};
+use toolyard_fig_render::Images;
 use toolyard_files::{Place, Root, Stamp};
 use toolyard_mcp::{Call, Failure, Principal};
 
@@ -51,6 +52,9 @@ pub(crate) struct Open {
 pub(crate) struct Held {
     pub(crate) document: Document,
     pub(crate) view: View,
+    pub(crate) images: Images,
+    /// The state that the thumbnail which it came with shows.
+    pictured: Option<u64>,
     /// Where it was opened or last saved.
     path: Option<PathBuf>,
     /// Each file that it was opened from or saved to, as that then was, and whether we wrote it.
@@ -184,7 +188,7 @@ impl Store {
         ids.iter().filter_map(show).collect()
     }
 
-    fn place(&self, path: &Path) -> Outcome<Place<'_>> {
+    pub(crate) fn place(&self, path: &Path) -> Outcome<Place<'_>> {
         Ok(self.root.place(&if self.options.root.is_some() {
             path.into()
         } else {

@@ -1,10 +1,17 @@
 //! The tools, by subject. Each is an argument type, whose doc comments the model reads, and a function.
 #![allow(clippy::needless_pass_by_value, reason = "every tool has one signature")]
 
+mod analysis;
 mod batch;
+mod code;
 mod create;
+mod diff;
 pub(crate) mod documents;
+mod export;
+mod import;
 mod layout;
+mod outline;
+mod overlaps;
 mod read;
 mod structure;
 mod style;
@@ -74,6 +81,7 @@ pub(crate) fn operations() -> &'static [Operation] {
     static ALL: LazyLock<Vec<Operation>> = LazyLock::new(|| {
         let subjects = [
             read::operations,
+            outline::operations,
             view::operations,
             create::operations,
             structure::operations,
@@ -82,9 +90,14 @@ pub(crate) fn operations() -> &'static [Operation] {
             text::operations,
             vectors::operations,
             variables::operations,
+            import::operations,
+            analysis::operations,
+            overlaps::operations,
+            diff::operations,
             batch::operations,
         ];
-        subjects.into_iter().flat_map(|subject| subject()).collect()
+        let exports = export::operations().into_iter().chain(code::operations()).map(Operation::exporting);
+        subjects.into_iter().flat_map(|subject| subject()).chain(exports).collect()
     });
     &ALL
 }

@@ -40,8 +40,8 @@ impl Toolset for DesignToolset {
     }
 
     fn instructions(&self) -> Option<String> {
-        let advice = "Start with open_file or new_document. To read, get an outline with node_tree and then details with get_node. \
-            To build, use render, and batch_update for many small edits. Nothing is written until save_file; undo takes back one call.";
+        let advice = "Start with open_file or new_document. To read, use describe and export_image, then get_node, get_html or get_jsx. \
+            To build, use render, and batch_update for many small edits; look with export_image. Nothing is written until save_file; undo takes back one call.";
         Some(advice.into())
     }
 

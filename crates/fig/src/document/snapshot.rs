@@ -12,10 +12,11 @@ use super::{
     message::{self, Outline},
 };
 use crate::{
-    Result,
+    Result, Thumbnail,
     canvas::{Envelope, deflate},
     container::Container,
     error::damaged,
+    image,
     kiwi::Schema,
 };
 
@@ -29,6 +30,8 @@ pub struct Snapshot {
     outline: Outline,
     nodes: Vec<Bytes>,
     blobs: Vec<Bytes>,
+    /// Those that were added and are in use, each after its hash.
+    images: Vec<(Bytes, Bytes)>,
 }
 
 impl Document {
@@ -40,7 +43,9 @@ impl Document {
             blobs.resize(blobs.len().max(index + 1), Bytes::new());
             blobs[index] = self.blobs.get(index).cloned().unwrap_or_default();
         }
+        let images = self.images.iter().filter(|(hash, _)| !self.mentioning(&[hash.to_vec()]).is_empty());
         Snapshot {
+            images: images.map(|(hash, bytes)| (hash.clone(), bytes.clone())).collect(),
             container: self.container.clone(),
             envelope: self.envelope.clone(),
             schema: (self.schema.revision > 0).then(|| Arc::clone(&self.schema)),
@@ -76,6 +81,30 @@ impl Snapshot {
 
     /// The whole file, in the container and the version that it came in.
     pub fn write(&self, out: impl Write + Seek) -> Result<()> {
-        self.container.write(&self.canvas()?, out)
+        self.write_with(out, || None)
+    }
+
+    /// Like [`Snapshot::write`], with a new thumbnail if `draw` gives one. It runs while the canvas is packed.
+    pub fn write_with(&self, out: impl Write + Seek, draw: impl FnOnce() -> Option<Thumbnail>) -> Result<()> {
+        let (thumbnail, canvas) = std::thread::scope(|scope| {
+            let canvas = scope.spawn(|| self.canvas());
+            (draw(), canvas.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let mut canvas = canvas?;
+        let mut entries: Vec<_> =
+            self.images.iter().map(|(hash, bytes)| (image::entry_name(hash), bytes.clone())).collect();
+        match (thumbnail, &self.container) {
+            (None, _) => {}
+            (Some(thumbnail), Container::Bare) => {
+                self.envelope.replace_thumbnail(&mut canvas, &thumbnail.png)?
+            }
+            (Some(thumbnail), zip) => entries.extend(thumbnail.entries(zip)),
+        }
+        self.container.write(&canvas, &entries, out)
+    }
+
+    /// The hashes of the images that [`Snapshot::canvas`] needs, and the file that was opened lacks.
+    pub fn added_images(&self) -> Vec<Vec<u8>> {
+        self.images.iter().map(|(hash, _)| hash.to_vec()).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! Boolean operations, and flattening.
 
-use kurbo::{Affine, BezPath, ParamCurveExtrema, PathEl, PathSeg};
+use kurbo::{Affine, BezPath, ParamCurveExtrema, PathSeg};
 use linesweeper::{BinaryOp, FillRule};
 
 use super::{Area, Network, Outline, stroke};
@@ -63,12 +63,8 @@ fn fold(paths: &[BezPath], operation: BinaryOp) -> Result<BezPath> {
 
 /// The same area, with contours that are closed and do not cross.
 fn simplified(area: &Area, transform: Affine) -> Result<BezPath> {
-    let subpaths = super::subpaths(&area.path);
-    let closed = subpaths.flat_map(|subpath| {
-        subpath.iter().copied().filter(|element| *element != PathEl::ClosePath).chain([PathEl::ClosePath])
-    });
     apply(
-        &(transform * closed.collect::<BezPath>()),
+        &(transform * super::closed(&area.path)),
         &BezPath::new(),
         if area.is_even_odd { FillRule::EvenOdd } else { FillRule::NonZero },
         BinaryOp::Union,

@@ -47,9 +47,16 @@ pub struct Region {
 impl Network {
     /// The network of an SVG path, such as `M0 0 L10 0 L5 8 Z`.
     pub fn from_svg(data: &str) -> Result<Self> {
-        let path =
-            BezPath::from_svg(data).map_err(|error| Error::Invalid(format!("not SVG path data: {error}")))?;
-        Ok(Self::of(&[path.into()]))
+        Self::from_svg_paths(&[data])
+    }
+
+    /// The network of several SVG paths, each of which is filled by itself.
+    pub fn from_svg_paths(paths: &[&str]) -> Result<Self> {
+        let areas = paths
+            .iter()
+            .map(|data| BezPath::from_svg(data).map(Area::from))
+            .collect::<std::result::Result<Vec<_>, _>>();
+        Ok(Self::of(&areas.map_err(|error| Error::Invalid(format!("not SVG path data: {error}")))?))
     }
 
     /// Moves its points and tangents.

@@ -45,6 +45,15 @@ fn radial(record: &Record, count: usize, inner: f64) -> BezPath {
     corners::rounded(&sides, true)
 }
 
+impl Record {
+    /// Whether an ellipse is a ring or a slice.
+    pub fn is_arc(&self) -> bool {
+        let data = &self["arcData"];
+        let sweep = data["endingAngle"].number().map_or(TAU, |end| end - data["startingAngle"].or(0.0));
+        sweep.abs() < TAU - 1e-4 || data["innerRadius"].or(0.0) > 0.0
+    }
+}
+
 fn ellipse(record: &Record) -> BezPath {
     let (data, radii) = (&record["arcData"], record.size().to_vec2() / 2.0);
     let (start, inner) = (data["startingAngle"].or(0.0), data["innerRadius"].or(0.0));

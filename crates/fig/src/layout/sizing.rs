@@ -59,7 +59,7 @@ impl Record {
     }
 
     /// How a child aligns across its parent, if not as the others.
-    pub(super) fn own_alignment(&self) -> &str {
+    pub fn own_alignment(&self) -> &str {
         if self["stackChildAlignSelf"].is_absent() {
             self["stackCounterAlign"].text()
         } else {

@@ -56,22 +56,31 @@ fn distribution(name: &str, children: usize) -> AlignContent {
     }
 }
 
+impl Record {
+    /// The share of a node's stroke that lies inside it.
+    pub fn stroke_inside(&self) -> f64 {
+        match self["strokeAlign"].text() {
+            "INSIDE" => 1.0,
+            "OUTSIDE" => 0.0,
+            _ => 0.5,
+        }
+    }
+
+    /// The room that an auto-layout frame keeps for its stroke, clockwise from the top.
+    pub fn border(&self) -> [f64; 4] {
+        if self["bordersTakeSpace"].is_true() { stroke_widths(self)[0] } else { [0.0; 4] }
+    }
+}
+
 /// How much of a node's stroke lies inside it, and how much outside, clockwise from the top.
 fn stroke_widths(record: &Record) -> [[f64; 4]; 2] {
-    let inside = match record["strokeAlign"].text() {
-        "INSIDE" => 1.0,
-        "OUTSIDE" => 0.0,
-        _ => 0.5,
-    };
     let weights = if record.is_painted("strokePaints") { record.stroke_weights() } else { [0.0; 4] };
-    [inside, 1.0 - inside].map(|part| weights.map(|weight| weight * part))
+    [record.stroke_inside(), 1.0 - record.stroke_inside()].map(|part| weights.map(|weight| weight * part))
 }
 
 fn insets(frame: &Record) -> [f64; 4] {
-    let (padding, [border, _]) = (frame.padding(), stroke_widths(frame));
-    std::array::from_fn(|side| {
-        padding[side] + if frame["bordersTakeSpace"].is_true() { border[side] } else { 0.0 }
-    })
+    let (padding, border) = (frame.padding(), frame.border());
+    std::array::from_fn(|side| padding[side] + border[side])
 }
 
 fn frame_style(frame: &Record, known: Known, children: usize) -> Style {

@@ -64,13 +64,16 @@ impl Scene<'_> {
             );
         }
         let mut nodes: Vec<_> = all.into_iter().collect();
-        nodes.sort_by_cached_key(|&node| {
-            let mut path: Vec<_> =
-                [node].into_iter().chain(self.ancestors(node)).map(|node| self.index(node)).collect();
-            path.reverse();
-            path
-        });
+        nodes.sort_by_cached_key(|&node| self.paint_order(node));
         Ok(nodes)
+    }
+
+    /// A key that sorts nodes back to front.
+    pub fn paint_order(&self, node: Node) -> Vec<usize> {
+        let mut path: Vec<_> =
+            [node].into_iter().chain(self.ancestors(node)).map(|node| self.index(node)).collect();
+        path.reverse();
+        path
     }
 
     /// Has `new` stand in its parent's layout as `old` does: absolute or in a cell, and with `sizes` filling too.

@@ -38,7 +38,29 @@ const STYLES: [Style; 4] = [
 impl Scene<'_> {
     /// Its fields as they look: [`Scene::get`], with the present values of its styles and colour variables.
     pub fn view(&self, node: Node) -> Record {
-        self.recolored(node, &self.styled(self.get(node)))
+        self.view_of(node, self.get(node))
+    }
+
+    /// Like [`Scene::view`], for a part of a node: a run of its text, or a region of a vector.
+    pub fn view_of(&self, node: Node, part: Record) -> Record {
+        self.recolored(node, &self.styled(part))
+    }
+
+    /// The fills that show on the run of a text, or the region of a vector, that has this style. `view` is the node's.
+    pub fn part_fills(&self, node: Node, view: &Record, style: u32) -> Vec<Record> {
+        let mut styles = ["textData", "vectorData"]
+            .into_iter()
+            .flat_map(|data| view[data]["styleOverrideTable"].records());
+        let own = styles.find(|own| style != 0 && own["styleID"].uint() == Some(style.into()));
+        let own = own.map(|own| self.view_of(node, own.clone()));
+        own.as_ref().filter(|own| !own["fillPaints"].is_absent()).unwrap_or(view).shown("fillPaints")
+    }
+
+    /// The document's named styles, those copied from libraries included. Each has a `styleType`.
+    pub fn all_styles(&self) -> Vec<Node> {
+        let is_style =
+            |record: Record| !record["styleType"].is_absent() && !record["isSoftDeleted"].is_true();
+        self.internal_nodes().into_iter().filter(|&node| is_style(self.get(node))).collect()
     }
 
     /// Its named styles, each with what it styles: `fill`, `stroke`, `effect` or `text`.

@@ -22,6 +22,7 @@ pub(crate) fn usual(kind: Kind) -> Record {
         Kind::Frame => record! {"name": "Frame", "fillPaints": paint(1.0), "frameMaskDisabled": false},
         Kind::Section => record! {"name": "Section", "fillPaints": paint(1.0), "frameMaskDisabled": true},
         Kind::Component => record! {"name": "Component", "frameMaskDisabled": true},
+        Kind::ComponentSet => record! {"name": "Component", "isStateGroup": true, "frameMaskDisabled": true},
         Kind::Group => record! {"name": "Group", "resizeToFit": true, "frameMaskDisabled": false},
         Kind::Boolean => record! {"name": "Union", "booleanOperation": "UNION"},
         Kind::Rectangle => record! {"name": "Rectangle", "fillPaints": grey},

@@ -1,6 +1,7 @@
 //! Finding fonts: bundled Inter, then folders that were named, then the system's.
 
 use std::{
+    collections::BTreeSet,
     path::PathBuf,
     sync::{Arc, OnceLock},
 };
@@ -92,11 +93,12 @@ pub struct Fonts {
     fallbacks: Mutex<HashMap<char, Option<fontdb::ID>>>,
 }
 
+type FontFile = Arc<dyn AsRef<[u8]> + Send + Sync>;
 /// An installed face or the bundled one, its weight, and whether it slants.
 type FaceKey = (Option<fontdb::ID>, u16, bool);
 
 pub(super) struct Face {
-    data: Arc<dyn AsRef<[u8]> + Send + Sync>,
+    data: FontFile,
     index: u32,
     location: Location,
     pub(super) font: harfrust::Font,
@@ -113,6 +115,36 @@ impl Fonts {
     /// With the fonts in these folders, besides the system's.
     pub fn with_folders(folders: Vec<PathBuf>) -> Self {
         Self { folders, ..Self::default() }
+    }
+
+    /// The family that is always there, and stands in for any that is not.
+    pub const BUNDLED: &str = BUNDLED;
+
+    /// The bundled family's variable font file.
+    pub fn bundled(is_italic: bool) -> &'static [u8] {
+        if is_italic {
+            damascene_fonts_inter::INTER_VARIABLE_ITALIC
+        } else {
+            damascene_fonts_inter::INTER_VARIABLE
+        }
+    }
+
+    /// Whether text can be shaped in this family.
+    pub fn has(&self, name: &FontName) -> bool {
+        name.family.eq_ignore_ascii_case(BUNDLED) || self.installed(name).is_some()
+    }
+
+    /// The families that text can be shaped in.
+    pub fn families(&self) -> BTreeSet<&str> {
+        let installed = self.database().faces().filter_map(|face| Some(&*face.families.first()?.0));
+        installed.chain([BUNDLED]).collect()
+    }
+
+    /// The file of a font, and its index there; or those of one that has `character`.
+    pub fn file(&self, name: &FontName, character: Option<char>) -> Option<(FontFile, u32)> {
+        let face =
+            character.map_or_else(|| Some(self.face(name).0), |character| self.fallback(character, name))?;
+        Some((Arc::clone(&face.data), face.index))
     }
 
     /// The font, and whether it is the one that was asked for.
@@ -169,15 +201,14 @@ impl Fonts {
             Some(id) => self
                 .database()
                 .with_face_data(id, |data, index| Face::new(Arc::new(data.to_vec()), index, weight))?,
-            None if is_italic => Face::new(Arc::new(damascene_fonts_inter::INTER_VARIABLE_ITALIC), 0, weight),
-            None => Face::new(Arc::new(damascene_fonts_inter::INTER_VARIABLE), 0, weight),
+            None => Face::new(Arc::new(Self::bundled(is_italic)), 0, weight),
         };
         self.faces.lock().entry((id, weight, is_italic)).or_insert_with(|| read().map(Arc::new)).clone()
     }
 }
 
 impl Face {
-    fn new(data: Arc<dyn AsRef<[u8]> + Send + Sync>, index: u32, weight: u16) -> Option<Self> {
+    fn new(data: FontFile, index: u32, weight: u16) -> Option<Self> {
         let (reader, axes) =
             (FontRef::from_index((*data).as_ref(), index).ok()?, [("wght", f32::from(weight))]);
         let location = reader.axes().location(axes);

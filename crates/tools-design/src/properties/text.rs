@@ -16,6 +16,13 @@ pub(super) fn get(view: &Record, name: &str) -> Option<Json> {
     let or = |usual: &str| json!(if field.is_absent() { usual } else { field.text() });
     Some(match (name, field["units"].text(), field["value"].or(0.0)) {
         ("characters", ..) => json!(view.characters()),
+        ("listItems", ..) => {
+            let lines = view["textData"]["lines"]
+                .records()
+                .enumerate()
+                .filter(|(_, line)| line["lineType"].text().ends_with("LIST"));
+            lines.map(|(at, line)| json!({"paragraph": at, "ordered": line["lineType"].text() == "ORDERED_LIST", "level": number(line["indentationLevel"].or(1.0))})).collect()
+        }
         ("fontName", ..) => json!({"family": font.family.as_str(), "style": font.style.as_str()}),
         ("fontFamily", ..) => json!(font.family.as_str()),
         ("fontWeight", ..) => json!(font.weight()),
@@ -32,8 +39,26 @@ pub(super) fn get(view: &Record, name: &str) -> Option<Json> {
     })
 }
 
+/// The runs of a text that differ from it, counted in UTF-16 units. `viewed` may fill in their named styles.
+pub(crate) fn style_runs(view: &Record, viewed: impl Fn(Record) -> Record) -> Vec<Json> {
+    let mut units = vec![0];
+    view.characters()
+        .chars()
+        .for_each(|character| units.push(units[units.len() - 1] + character.len_utf16()));
+    let runs = view.runs().into_iter().filter_map(|(range, style)| {
+        let own: Vec<_> = run(&viewed(style)).collect();
+        (!own.is_empty()).then(|| {
+            [("start", json!(units[range.start])), ("end", json!(units[range.end]))]
+                .into_iter()
+                .chain(own)
+                .collect()
+        })
+    });
+    runs.collect()
+}
+
 /// The properties in which a run differs from its text.
-pub(crate) fn run(style: &Record) -> impl Iterator<Item = (&'static str, Json)> {
+fn run(style: &Record) -> impl Iterator<Item = (&'static str, Json)> {
     let own = ["fontName", "fontSize", "lineHeight", "letterSpacing", "textCase", "textDecoration"]
         .into_iter()
         .filter(|&name| !style[name].is_absent());
@@ -49,6 +74,10 @@ pub(super) fn set(
     name: &str,
     value: &Json,
 ) -> Outcome<bool> {
+    let read_fills = || {
+        read_list(value)?.iter().map(|paint| paints::read_paint(scene, paint)).collect::<Outcome<Vec<_>>>()
+    };
+    let fills = (name == "fills").then(read_fills).transpose()?;
     let mut restyle = |field: &str, change: &dyn Fn(&Value) -> Value| match range.cloned() {
         Some(range) => scene.restyle_range(node, range, field, change),
         None => scene.restyle(node, field, change),
@@ -81,10 +110,7 @@ pub(super) fn set(
         "lineHeight" | "letterSpacing" => (name, length(name, value)?.into()),
         "textCase" => (name, read_choice(value, &["ORIGINAL", "UPPER", "LOWER", "TITLE"])?.into()),
         "textDecoration" => (name, read_choice(value, &["NONE", "UNDERLINE", "STRIKETHROUGH"])?.into()),
-        "fills" => (
-            "fillPaints",
-            read_list(value)?.iter().map(paints::read_paint).collect::<Outcome<Vec<_>>>()?.into(),
-        ),
+        "fills" => ("fillPaints", fills.into()),
         _ if range.is_some() => return Ok(false),
         _ => return set_whole(scene, node, name, value),
     };
@@ -95,6 +121,16 @@ pub(super) fn set(
 fn set_whole(scene: &mut Scene<'_>, node: Node, name: &str, value: &Json) -> Outcome<bool> {
     let fields = match name {
         "characters" => return Ok(scene.set_characters(node, read_text(value)?).map(|()| true)?),
+        "listItems" => {
+            let (text, plain) = (scene.get(node), record! {"lineType": "PLAIN", "indentationLevel": 0});
+            let mut lines = vec![plain; text.characters().split('\n').count()];
+            for item in read_list(value)? {
+                let at = read_within(&item["paragraph"], 0.0, (lines.len() - 1) as f64)? as usize;
+                let level = optional(&item["level"], |level| read_within(level, 1.0, 5.0))?.unwrap_or(1.0);
+                lines[at] = record! {"lineType": if item["ordered"] == true { "ORDERED_LIST" } else { "UNORDERED_LIST" }, "indentationLevel": level as i32};
+            }
+            record! {"textData": text["textData"].record().with("lines", lines)}
+        }
         "maxLines" => match optional(value, |value| read_within(value, 1.0, 1e6))? {
             Some(lines) => record! {"maxLines": lines as i32, "textTruncation": "ENDING"},
             None => record! {"maxLines": 0},

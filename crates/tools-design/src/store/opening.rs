@@ -31,6 +31,8 @@ impl Held {
         Self {
             document,
             view: View::default(),
+            images: Default::default(),
+            pictured: saved,
             path,
             files,
             saved,

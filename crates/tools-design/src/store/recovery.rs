@@ -1,6 +1,6 @@
 //! Recovery files. A document with unsaved edits has a folder, named by its id:
 //!
-//! - `base.fig`, the whole document at its first unsaved edit;
+//! - `base.fig`, the whole document at its first unsaved edit, or when it last gained an image;
 //! - `canvas.fig`, its nodes since then, so that images are copied only once;
 //! - `about.json`, an [`About`], without which the folder counts for nothing;
 //! - `lock`, which the server that has it open holds.
@@ -54,6 +54,8 @@ pub(super) struct Recovery {
     lock: Option<Lock>,
     /// The document's state that the folder holds.
     pub(super) state: Option<u64>,
+    /// The hashes of the added images that `base.fig` has.
+    images: Vec<Vec<u8>>,
     /// The document is closed, and the folder no longer ours.
     is_released: bool,
     /// See [`Held::trouble`].
@@ -83,6 +85,7 @@ impl Recovery {
             folder: shelf.join(id),
             lock: None,
             state: None,
+            images: Vec::new(),
             is_released: false,
             trouble: Arc::default(),
         })
@@ -96,21 +99,23 @@ impl Recovery {
             Some(Edits { snapshot, about, .. }) => {
                 private::create_folder(&self.folder)?;
                 self.claim()?;
-                match self.state {
-                    None => {
-                        let base = |snapshot: &Snapshot| {
-                            private::replace(&self.folder.join("base.fig"), |file| snapshot.write(file))
-                        };
-                        // The nodes are still worth having.
-                        base(snapshot).or_else(|error| {
-                            if matches!(error, toolyard_fig::Error::ImagesLost) {
-                                base(&snapshot.without_images()?)
-                            } else {
-                                Err(error)
-                            }
-                        })?;
-                    }
-                    Some(_) => write(&self.folder.join("canvas.fig"), &snapshot.canvas()?)?,
+                let images = snapshot.added_images();
+                if self.state.is_none() || images.iter().any(|image| !self.images.contains(image)) {
+                    let base = |snapshot: &Snapshot| {
+                        private::replace(&self.folder.join("base.fig"), |file| snapshot.write(file))
+                    };
+                    // The nodes are still worth having.
+                    base(snapshot).or_else(|error| {
+                        if matches!(error, toolyard_fig::Error::ImagesLost) {
+                            base(&snapshot.without_images()?)
+                        } else {
+                            Err(error)
+                        }
+                    })?;
+                    self.images = images;
+                }
+                if self.state.is_some() {
+                    write(&self.folder.join("canvas.fig"), &snapshot.canvas()?)?;
                 }
                 write(&self.folder.join("about.json"), &serde_json::to_vec(about)?)?;
             }
@@ -137,6 +142,7 @@ impl Recovery {
         self.state = Some(document.state());
         Ok(Held {
             saved: None,
+            pictured: None,
             ..Held::new(document, about.file.map(|(path, stamp)| (path, Stamp::from_parts(stamp))))
         })
     }

@@ -1,9 +1,12 @@
 //! Saving, without destroying anything.
 
-use std::path::PathBuf;
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::PathBuf,
+};
 
 use serde_json::json;
-use toolyard_fig::Snapshot;
+use toolyard_fig::{Snapshot, Thumbnail};
 use toolyard_files::{Place, Stamp};
 use toolyard_mcp::Failure;
 
@@ -29,6 +32,18 @@ impl Store {
         )
     }
 
+    /// A new one of the current page, if the document was edited. No fault in drawing may stop a save.
+    fn thumbnail(&self, held: &mut Held) -> Option<Thumbnail> {
+        if held.pictured == Some(held.document.state()) {
+            return None;
+        }
+        let draw = || {
+            let scene = held.document.scene(&self.fonts);
+            toolyard_fig_render::thumbnail(&scene, held.view.page(&scene).ok()?, &held.images).ok()
+        };
+        catch_unwind(AssertUnwindSafe(draw)).ok().flatten()
+    }
+
     fn replace(&self, held: &mut Held, snapshot: &Snapshot, place: &Place<'_>, overwrite: bool) -> Outcome {
         let (_alone, path) = (self.saving.lock(), place.path());
         let look = || place.open()?.map(|file| Stamp::of(&file).map(|stamp| (file, stamp))).transpose();
@@ -51,7 +66,7 @@ impl Store {
             }
         }
         let written = place.replace(|file| {
-            snapshot.write(file)?;
+            snapshot.write_with(file, || self.thumbnail(held))?;
             require!(
                 look()?.map(|(_, stamp)| stamp) == seen,
                 "conflict: another program wrote the file meanwhile"

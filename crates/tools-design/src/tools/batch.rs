@@ -43,9 +43,9 @@ fn batch_update(editor: &mut Editor<'_>, BatchUpdate { operations }: BatchUpdate
 fn run(editor: &mut Editor<'_>, step: Step, earlier: &[Json]) -> Outcome {
     match step {
         Step { tool: Some(tool), arguments, id: None, props: None } => {
-            let operation = super::operations()
-                .iter()
-                .find(|operation| operation.name == tool && !matches!(&*tool, "batch_update" | "eval"));
+            let operation = super::operations().iter().find(|operation| {
+                operation.name == tool && !matches!(&*tool, "batch_update" | "eval" | "diff_show")
+            });
             let mut arguments = arguments.unwrap_or_default();
             for (_, value) in arguments
                 .iter_mut()

@@ -75,7 +75,7 @@ async fn open(store: Arc<Store>, source: Source, call: Call) -> Outcome<Answer> 
         answer["currentPage"] = page["name"].clone();
         editor.with_pages(answer, None)
     };
-    store.work(open, |store, held| Editor::transact(store, held, describe)).await.map(Answer::text)
+    store.work(open, |store, held| Editor::transact(store, held, describe)).await
 }
 
 /// Saves a document as a .fig file. The first save over a file that came from elsewhere keeps a backup.

@@ -45,19 +45,49 @@ fn update_node(editor: &mut Editor<'_>, given: UpdateNode) -> Outcome {
     editor.update_some(&given.id, &fields)
 }
 
-/// Replaces a node's fills with one colour.
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Direction {
+    TopBottom,
+    BottomTop,
+    LeftRight,
+    RightLeft,
+    Radial,
+}
+
+/// Replaces a node's fills with one colour, or with a gradient from it to color_end.
 #[derive(Deserialize, JsonSchema)]
 struct SetFill {
     id: String,
     /// A CSS colour, such as #3b82f6; so for every colour
     color: String,
+    color_end: Option<String>,
+    /// Default: top-bottom
+    gradient: Option<Direction>,
 }
 
-fn set_fill(editor: &mut Editor<'_>, SetFill { id, color }: SetFill) -> Outcome {
-    let (node, fill) = (editor.layer(&id)?, json!(color));
-    let shown = self::color(read_color(&fill)?);
-    editor.set(node, "fills", &json!([fill]))?;
-    Ok(json!({"id": editor.id(node), "color": shown}))
+fn set_fill(editor: &mut Editor<'_>, SetFill { id, color, color_end, gradient }: SetFill) -> Outcome {
+    let (node, start) = (editor.layer(&id)?, self::color(read_color(&json!(color))?));
+    let Some(end) = color_end else {
+        crate::require!(gradient.is_none(), "a gradient needs color_end");
+        editor.set(node, "fills", &json!([color]))?;
+        return Ok(json!({"id": editor.id(node), "color": start}));
+    };
+    let (end, gradient) = (self::color(read_color(&json!(end))?), gradient.unwrap_or(Direction::TopBottom));
+    let (kind, transform) = match gradient {
+        Direction::TopBottom => ("GRADIENT_LINEAR", [[0, 1, 0], [-1, 0, 1]]),
+        Direction::BottomTop => ("GRADIENT_LINEAR", [[0, -1, 1], [1, 0, 0]]),
+        Direction::LeftRight => ("GRADIENT_LINEAR", [[1, 0, 0], [0, 1, 0]]),
+        Direction::RightLeft => ("GRADIENT_LINEAR", [[-1, 0, 1], [0, -1, 1]]),
+        Direction::Radial => ("GRADIENT_RADIAL", [[1, 0, 0], [0, 1, 0]]),
+    };
+    let stops = json!([{"position": 0, "color": start}, {"position": 1, "color": end}]);
+    editor.set(
+        node,
+        "fills",
+        &json!([{"type": kind, "gradientStops": stops, "gradientTransform": transform}]),
+    )?;
+    Ok(json!({"id": editor.id(node), "gradient": gradient, "start": start, "end": end}))
 }
 
 /// Replaces a node's strokes with one colour.

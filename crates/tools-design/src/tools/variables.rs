@@ -9,7 +9,7 @@ use crate::values::{self, read_choice};
 operations! {
     Read: [list_variables, find_variables, get_variable, list_collections, get_collection, node_bindings],
     Add: [create_collection, create_mode, create_variable],
-    Replace: [set_variable, bind_variable, set_node_mode, delete_variable, delete_collection],
+    Replace: [set_variable, bind_variable, unbind_variable, set_node_mode, delete_variable, delete_collection],
 }
 
 choice!(Holds: Color, Float, String, Boolean);
@@ -294,6 +294,26 @@ fn bind_variable(
 ) -> Outcome {
     editor.scene.bind(editor.node(&node_id)?, &field, Some(editor.node(&variable_id)?))?;
     Ok(json!({"node_id": node_id, "field": field, "variable_id": variable_id}))
+}
+
+/// Frees a node's property from its variable. It keeps its value.
+#[derive(Deserialize, JsonSchema)]
+struct UnbindVariable {
+    node_id: String,
+    /// As node_bindings names it
+    field: String,
+}
+
+fn unbind_variable(editor: &mut Editor<'_>, UnbindVariable { node_id, field }: UnbindVariable) -> Outcome {
+    let (node, wanted) = (editor.layer(&node_id)?, field.trim_end_matches('s').to_owned() + "s/0/color");
+    let bound: Vec<_> = editor.scene.bindings(node).into_iter().map(|(bound, _)| bound).collect();
+    crate::require!(
+        bound.contains(&field) || bound.contains(&wanted),
+        "{field:.80} is not bound; these are: [{}]",
+        bound.join(", ")
+    );
+    editor.scene.bind(node, &field, None)?;
+    Ok(json!({"unbound": true, "node_id": node_id, "field": field}))
 }
 
 /// Has a node or a page, and all inside it, use one mode of a collection.

@@ -35,7 +35,7 @@ pub(crate) fn network(network: &Network) -> Json {
     })
 }
 
-/// As [`network`] writes it, that as a string, or SVG path data.
+/// As [`network`] writes it, that as a string, SVG path data, or a list of that.
 pub(crate) fn read_network(value: &Json) -> Outcome<Network> {
     match value.as_str().map(str::trim_start) {
         Some(text) if text.starts_with('{') => {
@@ -45,6 +45,11 @@ pub(crate) fn read_network(value: &Json) -> Outcome<Network> {
             );
         }
         Some(text) => return Ok(Network::from_svg(text)?),
+        None if let Some(paths) = value.as_array() => {
+            return Ok(Network::from_svg_paths(
+                &paths.iter().map(crate::values::read_text).collect::<Outcome<Vec<_>>>()?,
+            )?);
+        }
         None => {}
     }
     fn each<T>(network: &Json, key: &str, read: impl Fn(&Json, u32) -> Outcome<T>) -> Outcome<Vec<T>> {

@@ -1,12 +1,10 @@
 //! The current page, the selection and the viewport.
 
-use toolyard_mcp::Failure;
-
 use super::prelude::*;
 use crate::values;
 
 operations! {
-    Read: [list_pages, switch_page, select_nodes, viewport_get, viewport_set, viewport_zoom_to_fit],
+    Read: [list_pages, get_current_page, switch_page, select_nodes, viewport_get, viewport_set, viewport_zoom_to_fit],
 }
 
 impl Editor<'_> {
@@ -40,16 +38,7 @@ struct SwitchPage {
 }
 
 fn switch_page(editor: &mut Editor<'_>, SwitchPage { page }: SwitchPage) -> Outcome {
-    let pages = editor.scene.pages()?;
-    let named: Vec<_> = pages.iter().copied().filter(|&other| editor.scene.name(other) == page).collect();
-    crate::require!(
-        named.len() < 2,
-        "{} pages are named \"{page:.80}\"; give an id from list_pages",
-        named.len()
-    );
-    let found = named.first().copied().or(editor.node(&page).ok().filter(|node| pages.contains(node)));
-    let found =
-        found.ok_or_else(|| Failure::new(format!("Page \"{page:.80}\" not found; see list_pages")))?;
+    let found = editor.page_named(Some(&page))?;
     editor.turn_to(found)?;
     Ok(json!({"page": editor.name(found), "id": editor.id(found)}))
 }
@@ -100,4 +89,13 @@ fn viewport_zoom_to_fit(editor: &mut Editor<'_>, ViewportZoomToFit { ids }: View
     Ok(
         json!({"center": values::point(editor.view.center), "bounds": values::rectangle(editor.bounds(&nodes))}),
     )
+}
+
+/// The current page's id and name.
+#[derive(Deserialize, JsonSchema)]
+struct GetCurrentPage {}
+
+fn get_current_page(editor: &mut Editor<'_>, GetCurrentPage {}: GetCurrentPage) -> Outcome {
+    let page = editor.page()?;
+    Ok(json!({"id": editor.id(page), "name": editor.name(page)}))
 }

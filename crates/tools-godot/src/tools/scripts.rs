@@ -124,7 +124,8 @@ fn subject(cx: &mut Context, given: &str, name: Option<&str>) -> Result<(usize, 
                     used.line,
                     kind.map_or("use", |(_, kind)| kind),
                     owner.confidence(path).or_else(|| {
-                        matches!(&owner, Owner::Script(heir) if view.scripted(heir).runs(path)).then_some("inferred")
+                        matches!(&owner, Owner::Script(heir) if view.scripted(heir).runs(path))
+                            .then_some("inferred")
                     }),
                 );
             }

@@ -1,0 +1,298 @@
+//! SVG markup, as the elements that JSX comes to.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape};
+use parking_lot::Mutex;
+use serde_json::json;
+use toolyard_fig::{Color, FontName, Fonts};
+use toolyard_fig_render::{hex, path_data};
+use toolyard_mcp::Failure;
+use usvg::{FontData, FontKey, ImageKind, Node, Paint, filtra_types::Primitive, tiny_skia_path::PathSegment};
+
+use crate::{Json, Outcome, editor::Editor, properties::matrix, require, values};
+
+/// `<use>` can multiply a short document many times over.
+const MAX_SHAPES: usize = 20_000;
+const MAX_DEPTH: u32 = 100;
+
+struct Reader<'r, 'd> {
+    editor: &'r mut Editor<'d>,
+    left_out: BTreeSet<&'static str>,
+    shapes: usize,
+}
+
+/// A frame with what the markup draws, and the kinds of thing that it lacks.
+pub(crate) fn read(
+    editor: &mut Editor<'_>,
+    markup: &str,
+    color: Option<Color>,
+) -> Outcome<(Json, BTreeSet<&'static str>)> {
+    let (fonts, has_link) =
+        (FontFiles { fonts: editor.scene.fonts(), used: Mutex::default() }, Mutex::new(false));
+    let style_sheet = color.map(|color| format!("svg {{ color: {} }}", hex(color)));
+    let options = usvg::Options {
+        style_sheet,
+        font_family: Fonts::BUNDLED.into(),
+        max_depth: MAX_DEPTH,
+        ..Default::default()
+    };
+    let mut resolvers = usvg::Resolvers { font: &fonts, ..Default::default() };
+    resolvers.image_href.resolve_string = Box::new(|_, _, _| {
+        *has_link.lock() = true;
+        None
+    });
+    let tree = usvg::Tree::from_str(markup.trim_start_matches('\u{feff}').trim_start(), &options, &resolvers);
+    let tree = tree.map_err(|error| Failure::new(format!("svg is not valid SVG: {error}")))?;
+    let mut reader = Reader { editor, left_out: BTreeSet::new(), shapes: 0 };
+    reader.left_out.extend(has_link.lock().then_some("images that are linked rather than embedded"));
+    let children = reader.children(tree.root(), Affine::IDENTITY)?;
+    require!(!children.is_empty() || !reader.left_out.is_empty(), "the SVG draws nothing");
+    let props =
+        json!({"name": "SVG", "w": tree.size().width(), "h": tree.size().height(), "overflow": "hidden"});
+    Ok((json!({"type": "frame", "props": props, "children": children}), reader.left_out))
+}
+
+fn affine(by: usvg::Transform) -> Affine {
+    Affine::new([by.sx, by.ky, by.kx, by.sy, by.tx, by.ty].map(f64::from))
+}
+
+fn rgba(color: usvg::Color, opacity: usvg::Opacity) -> Json {
+    let [r, g, b] = [color.red, color.green, color.blue].map(|level| f32::from(level) / 255.0);
+    values::color([r, g, b, opacity.get()])
+}
+
+fn group(props: &Json, children: &[Json]) -> Option<Json> {
+    (!children.is_empty()).then(|| json!({"type": "group", "props": props, "children": children}))
+}
+
+fn name(id: &str) -> Option<&str> {
+    Some(id).filter(|id| !id.is_empty())
+}
+
+impl Reader<'_, '_> {
+    fn children(&mut self, parent: &usvg::Group, place: Affine) -> Outcome<Vec<Json>> {
+        let mut elements = Vec::new();
+        for child in parent.children() {
+            self.shapes += 1;
+            require!(self.shapes <= MAX_SHAPES, "an SVG may have {MAX_SHAPES} shapes and groups");
+            match child {
+                Node::Group(inner) => elements.extend(self.group(inner, place)?),
+                Node::Text(text) => elements.extend(self.group(text.flattened(), place)?),
+                Node::Path(path) if path.is_visible() => elements.extend(self.path(path, place)),
+                Node::Image(image) if image.is_visible() => elements.extend(self.image(image, place)?),
+                _ => {}
+            }
+        }
+        Ok(elements)
+    }
+
+    fn group(&mut self, own: &usvg::Group, outer: Affine) -> Outcome<Vec<Json>> {
+        let place = outer * affine(own.transform());
+        let mut children = self.children(own, place)?;
+        let clips = std::iter::successors(own.clip_path(), |clip| clip.clip_path())
+            .map(|clip| (clip.root(), place * affine(clip.transform()), "VECTOR"));
+        let masks = std::iter::successors(own.mask(), |mask| mask.mask()).map(|mask| {
+            (mask.root(), place, if mask.kind() == usvg::MaskType::Alpha { "ALPHA" } else { "LUMINANCE" })
+        });
+        for (shapes, place, kind) in clips.chain(masks) {
+            let mask = group(
+                &json!({"name": "Mask", "isMask": true, "maskType": kind}),
+                &self.children(shapes, place)?,
+            );
+            let masked = mask.filter(|_| !children.is_empty()).map(|mask| [vec![mask], children].concat());
+            children =
+                group(&json!({"name": "Mask group"}), &masked.unwrap_or_default()).into_iter().collect();
+        }
+        let effects: Vec<_> = own.filters().iter().flat_map(|filter| self.effects(filter, place)).collect();
+        if !own.should_isolate() && own.id().is_empty() {
+            return Ok(children);
+        }
+        let blend = (own.blend_mode() != usvg::BlendMode::Normal).then(|| own.blend_mode().to_string());
+        Ok(group(&json!({"name": name(own.id()), "opacity": own.opacity().get(), "blendMode": blend, "effects": effects}), &children).into_iter().collect())
+    }
+
+    fn effects(&mut self, filter: &usvg::filter::Filter, place: Affine) -> Option<Json> {
+        let scale = place.determinant().abs().sqrt();
+        let primitives: Vec<_> = filter.nodes().iter().map(|node| &node.primitive).collect();
+        match primitives[..] {
+            [Primitive::GaussianBlur(blur)] => {
+                Some(json!({"type": "LAYER_BLUR", "radius": 2.0 * scale * f64::from(blur.std_dev_x)}))
+            }
+            [Primitive::DropShadow(shadow)] => {
+                let [x, y, sigma] =
+                    [shadow.dx, shadow.dy, shadow.std_dev_x].map(|length| scale * f64::from(length));
+                let color = values::color([
+                    shadow.color.r,
+                    shadow.color.g,
+                    shadow.color.b,
+                    shadow.color.a * shadow.opacity,
+                ]);
+                Some(
+                    json!({"type": "DROP_SHADOW", "offset": {"x": x, "y": y}, "radius": 2.0 * sigma, "color": color, "showShadowBehindNode": true}),
+                )
+            }
+            _ => {
+                self.left_out.insert("filters other than one blur or one drop shadow");
+                None
+            }
+        }
+    }
+
+    fn path(&mut self, path: &usvg::Path, place: Affine) -> Vec<Json> {
+        let at = |point: usvg::tiny_skia_path::Point| place * Point::new(point.x.into(), point.y.into());
+        let line: BezPath = (path.data().segments())
+            .map(|segment| match segment {
+                PathSegment::MoveTo(to) => PathEl::MoveTo(at(to)),
+                PathSegment::LineTo(to) => PathEl::LineTo(at(to)),
+                PathSegment::QuadTo(control, to) => PathEl::QuadTo(at(control), at(to)),
+                PathSegment::CubicTo(first, second, to) => PathEl::CurveTo(at(first), at(second), at(to)),
+                PathSegment::Close => PathEl::ClosePath,
+            })
+            .collect();
+        // SVG fills an open path as if it were closed, and strokes it as it is.
+        let (closed, bounds, scale) =
+            (toolyard_fig::closed(&line), line.bounding_box(), place.determinant().abs().sqrt());
+        let fill = path.fill().filter(|_| bounds.area() > 0.0).and_then(|fill| {
+            let rule = (fill.rule() == usvg::FillRule::EvenOdd).then_some("evenodd");
+            Some(json!({"d": path_data(&closed), "fillRule": rule, "fills": [self.paint(fill.paint(), fill.opacity(), place, bounds)?]}))
+        });
+        let stroke = path.stroke().and_then(|stroke| {
+            let cap = match stroke.linecap() {
+                usvg::LineCap::Butt => "NONE",
+                usvg::LineCap::Round => "ROUND",
+                usvg::LineCap::Square => "SQUARE",
+            };
+            let join = match stroke.linejoin() {
+                usvg::LineJoin::Miter | usvg::LineJoin::MiterClip => "MITER",
+                usvg::LineJoin::Round => "ROUND",
+                usvg::LineJoin::Bevel => "BEVEL",
+            };
+            let dashes = stroke.dasharray().map(|dashes| dashes.iter().map(|&dash| scale * f64::from(dash)).collect::<Json>());
+            Some(json!({
+                "d": path_data(&line), "strokes": [self.paint(stroke.paint(), stroke.opacity(), place, bounds)?], "strokeCap": cap, "strokeJoin": join,
+                "strokeWeight": scale * f64::from(stroke.width().get()), "strokeMiterLimit": stroke.miterlimit().get(), "dashPattern": dashes,
+            }))
+        });
+        let mut parts: Vec<_> = fill.into_iter().chain(stroke).collect();
+        if path.paint_order() == usvg::PaintOrder::StrokeAndFill {
+            parts.reverse();
+        } else if let [Json::Object(fill), Json::Object(stroke)] = &mut parts[..]
+            && closed == line
+        {
+            fill.append(stroke);
+            parts.pop();
+        }
+        let vector = |mut props: Json| {
+            (props["name"], props["constraints"]) =
+                (json!(name(path.id())), json!({"horizontal": "SCALE", "vertical": "SCALE"}));
+            json!({"type": "vector", "props": props})
+        };
+        parts.into_iter().map(vector).collect()
+    }
+
+    fn paint(&mut self, paint: &Paint, opacity: usvg::Opacity, place: Affine, bounds: Rect) -> Option<Json> {
+        let (kind, gradient, own): (_, &usvg::BaseGradient, _) = match paint {
+            Paint::Color(color) => return Some(json!({"color": rgba(*color, opacity)})),
+            Paint::LinearGradient(line) => {
+                let [x, y, across, down] =
+                    [line.x1(), line.y1(), line.x2() - line.x1(), line.y2() - line.y1()].map(f64::from);
+                (
+                    "GRADIENT_LINEAR",
+                    line,
+                    Affine::new([across, down, -down, across, x, y]) * Affine::translate((0.0, -0.5)),
+                )
+            }
+            Paint::RadialGradient(round) => {
+                let [x, y, radius] = [round.cx(), round.cy(), round.r().get()].map(f64::from);
+                (
+                    "GRADIENT_RADIAL",
+                    round,
+                    Affine::new([2.0 * radius, 0.0, 0.0, 2.0 * radius, x - radius, y - radius]),
+                )
+            }
+            Paint::Pattern(_) => {
+                self.left_out.insert("patterns");
+                return None;
+            }
+        };
+        self.left_out.extend(
+            (gradient.spread_method() != usvg::SpreadMethod::Pad).then_some("the repeats of gradients"),
+        );
+        let unit = Affine::new([
+            bounds.width().max(0.01),
+            0.0,
+            0.0,
+            bounds.height().max(0.01),
+            bounds.x0,
+            bounds.y0,
+        ]);
+        let transform = Some((place * affine(gradient.transform()) * own).inverse() * unit)
+            .filter(|by| by.is_finite() && by.determinant().abs() > 1e-9);
+        let stops = gradient.stops().iter().map(
+            |stop| json!({"position": stop.offset().get(), "color": rgba(stop.color(), stop.opacity())}),
+        );
+        Some(
+            json!({"type": kind, "gradientStops": stops.collect::<Json>(), "gradientTransform": transform.map(matrix), "opacity": opacity.get()}),
+        )
+    }
+
+    fn image(&mut self, image: &usvg::Image, place: Affine) -> Outcome<Vec<Json>> {
+        let bytes = match image.kind() {
+            ImageKind::SVG(tree) => return self.children(tree.root(), place),
+            ImageKind::JPEG(bytes)
+            | ImageKind::PNG(bytes)
+            | ImageKind::GIF(bytes)
+            | ImageKind::WEBP(bytes) => bytes,
+        };
+        let (hash, [a, b, c, d, ..]) = (self.editor.add_image(bytes.to_vec())?, place.as_coeffs());
+        let (across, down) = (a.hypot(b), c.hypot(d));
+        let props = json!({
+            "name": name(image.id()).unwrap_or("Image"), "w": across * f64::from(image.size().width()), "h": down * f64::from(image.size().height()),
+            "relativeTransform": matrix(place.pre_scale_non_uniform(1.0 / across, 1.0 / down)), "fills": [{"type": "IMAGE", "imageHash": hash, "scaleMode": "CROP"}],
+        });
+        Ok(vec![json!({"type": "rectangle", "props": props})])
+    }
+}
+
+/// The toolset's fonts, as usvg asks for them. A key is a place in `used`.
+struct FontFiles<'f> {
+    fonts: &'f Fonts,
+    used: Mutex<Vec<FontData>>,
+}
+
+impl FontFiles<'_> {
+    fn key(&self, font: &usvg::Font, character: Option<char>) -> Option<FontKey> {
+        let style = if font.style() == usvg::FontStyle::Normal { "Regular" } else { "Italic" };
+        let named = |family: &str| {
+            FontName { family: family.into(), style: style.into() }.with_weight(font.weight().into())
+        };
+        let mut names = font.families().iter().filter_map(|family| {
+            if let usvg::FontFamily::Named(family) = family { Some(named(family)) } else { None }
+        });
+        let (data, index) = self.fonts.file(
+            &names.find(|name| self.fonts.has(name)).unwrap_or_else(|| named(Fonts::BUNDLED)),
+            character,
+        )?;
+        let mut used = self.used.lock();
+        let at = used.iter().position(|known| Arc::ptr_eq(&known.data, &data)).unwrap_or(used.len());
+        if at == used.len() {
+            used.push(FontData { data, index });
+        }
+        Some(FontKey(at as u64))
+    }
+}
+
+impl usvg::FontResolver for FontFiles<'_> {
+    fn select_font(&self, font: &usvg::Font) -> Option<FontKey> {
+        self.key(font, None)
+    }
+
+    fn select_fallback(&self, character: char, font: &usvg::Font, used: &[FontKey]) -> Option<FontKey> {
+        self.key(font, Some(character)).filter(|key| !used.contains(key))
+    }
+
+    fn load(&self, key: FontKey) -> Option<FontData> {
+        self.used.lock().get(key.0 as usize).cloned()
+    }
+}

@@ -1,0 +1,276 @@
+//! Short accounts of a design, and finding things in it.
+
+use toolyard_fig::{Node, Record};
+
+use super::prelude::*;
+use crate::xpath::Selector;
+
+operations! {
+    Read: [describe, query_nodes, get_components],
+}
+
+/// With no depth given, an outline goes as deep as fits in this many lines.
+const LINES: usize = 120;
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Source {
+    All,
+    Document,
+    Libraries,
+}
+
+impl Editor<'_> {
+    /// The children that show. A boolean's are parts of one shape.
+    pub(crate) fn shown_children(&self, node: Node) -> Outcome<Vec<Node>> {
+        let mut children =
+            if self.scene.kind(node) == Kind::Boolean { Vec::new() } else { self.scene.children(node)? };
+        children.retain(|&child| self.scene.get(child).is_visible());
+        Ok(children)
+    }
+
+    fn fitting_depth(&self, tops: &[Node]) -> Outcome<usize> {
+        let (mut level, mut lines, mut depth) = (tops.to_vec(), tops.len(), 0);
+        while !level.is_empty() {
+            level =
+                level.iter().map(|&node| self.shown_children(node)).collect::<Outcome<Vec<_>>>()?.concat();
+            lines += level.len();
+            if lines > LINES {
+                break;
+            }
+            depth += 1;
+        }
+        Ok(depth.max(1))
+    }
+
+    fn outline_line(&self, node: Node, grid: Option<f64>) -> String {
+        let (scene, view) = (&self.scene, self.scene.view(node));
+        let mut words = vec![
+            self.id(node),
+            scene.kind(node).name().into(),
+            json!(format!("{:.60}", scene.name(node))).to_string(),
+        ];
+        if !scene.kind(node).is_layer() {
+            return words.join(" ");
+        }
+        words.push(format!("{}x{}", short(view.size().width), short(view.size().height)));
+        if scene.kind(node) == Kind::Text && view.characters() != scene.name(node) {
+            words.push(format!("text={}", json!(format!("{:.200}", view.characters()))));
+        }
+        for (name, value) in self.props(node, &view) {
+            let is_space = matches!(&*name, "gap" | "rowGap" | "p" | "px" | "py" | "pt" | "pr" | "pb" | "pl");
+            let is_off =
+                is_space && grid.zip(value.as_f64()).is_some_and(|(grid, space)| space % grid != 0.0);
+            words.extend(match &value {
+                Json::Number(_) if matches!(&*name, "w" | "h") => None,
+                _ if matches!(&*name, "name" | "constraints") => None,
+                Json::Bool(true) => Some(name),
+                Json::Number(number) => Some(format!(
+                    "{name}={}{}",
+                    short(number.as_f64().unwrap_or_default()),
+                    if is_off { "(off grid)" } else { "" }
+                )),
+                Json::String(text) if !text.contains(char::is_whitespace) => {
+                    Some(format!("{name}={text:.60}"))
+                }
+                Json::String(text) => Some(format!("{name}={}", json!(format!("{text:.60}")))),
+                Json::Array(items)
+                    if items.iter().all(|item| item["type"].is_string()) && !items.is_empty() =>
+                {
+                    Some(format!(
+                        "{name}={}",
+                        items.iter().filter_map(|item| item["type"].as_str()).collect::<Vec<_>>().join("+")
+                    ))
+                }
+                Json::Array(items) if items.is_empty() => None,
+                _ => Some(name),
+            });
+        }
+        let styles = scene.styles(node).into_iter().map(|(what, style)| (format!("{what}Style"), style));
+        let links = styles.chain(
+            scene.bindings(node).into_iter().map(|(field, variable)| (format!("var({field})"), variable)),
+        );
+        words.extend(
+            links.map(|(what, source)| format!("{what}={}", json!(format!("{:.60}", scene.name(source))))),
+        );
+        words.join(" ")
+    }
+
+    fn component(&self, node: Node) -> Outcome {
+        let (scene, mut shown) = (&self.scene, self.brief(node));
+        let record = scene.get(node);
+        shown["page"] = scene
+            .page_of(node)
+            .filter(|&page| !scene.get(page)["internalOnly"].is_true())
+            .map(|page| self.name(page))
+            .into();
+        if !record["description"].text().is_empty() {
+            shown["description"] = format!("{:.500}", record["description"].text()).into();
+        }
+        let mut properties = json!({});
+        for definition in record["componentPropDefs"].records().filter(|own| !own["isDeleted"].is_true()) {
+            if let Some(property) = self.component_property(definition) {
+                properties[definition["name"].text()] = property;
+            }
+        }
+        if scene.kind(node) == Kind::ComponentSet {
+            let mut variants = Vec::new();
+            for variant in
+                scene.children(node)?.into_iter().filter(|&child| scene.kind(child) == Kind::Component)
+            {
+                let values = scene.variant_values(variant);
+                for (name, value) in &values {
+                    let property = &mut properties[name];
+                    if property["type"] != "VARIANT" {
+                        *property = json!({"type": "VARIANT", "options": []});
+                    }
+                    if let Some(options) = property["options"]
+                        .as_array_mut()
+                        .filter(|options| options.iter().all(|known| known != value))
+                    {
+                        options.push(json!(value));
+                    }
+                }
+                variants
+                    .push(json!({"id": self.id(variant), "values": values.into_iter().collect::<Json>()}));
+            }
+            shown["variantCount"] = variants.len().into();
+            shown["variants"] = variants.into_iter().take(100).collect();
+        }
+        if properties != json!({}) {
+            shown["properties"] = properties;
+        }
+        Ok(shown)
+    }
+
+    fn component_property(&self, definition: &Record) -> Option<Json> {
+        let (old, new) = (&definition["initialValue"], &definition["varValue"]["value"]);
+        let either =
+            |field: &str, newer: &str| if old[field].is_absent() { &new[newer] } else { &old[field] };
+        let (kind, default) = match definition["type"].text() {
+            _ if definition["name"].text().is_empty() => return None,
+            "BOOL" => ("BOOLEAN", json!(either("boolValue", "boolValue").is_true())),
+            "TEXT" => {
+                ("TEXT", json!(format!("{:.200}", either("textValue", "textDataValue")["characters"].text())))
+            }
+            "INSTANCE_SWAP" => (
+                "INSTANCE_SWAP",
+                json!(
+                    old["guidValue"].guid().or(new["symbolIdValue"]["guid"].guid()).map(|id| id.to_string())
+                ),
+            ),
+            _ => return None,
+        };
+        Some(json!({"type": kind, "default": default}))
+    }
+}
+
+fn short(length: f64) -> String {
+    toolyard_fig_render::number(length, 1)
+}
+
+/// A compact outline with a line for each layer that shows: id, type, name, size, then layout and looks as in JSX. Start here to understand a frame.
+#[derive(Deserialize, JsonSchema)]
+struct Describe {
+    /// Default: the current page
+    id: Option<String>,
+    ids: Option<Vec<String>>,
+    /// Default: as many levels as make about 120 lines
+    depth: Option<usize>,
+    /// Mark gaps and padding that are not multiples of this
+    #[schemars(range(min = 1))]
+    grid: Option<f64>,
+}
+
+fn describe(editor: &mut Editor<'_>, Describe { id, ids, depth, grid }: Describe) -> Outcome {
+    let mut tops: Vec<_> =
+        id.iter().chain(ids.iter().flatten()).map(|id| editor.node(id)).collect::<Outcome<_>>()?;
+    if tops.is_empty() {
+        tops.push(editor.page()?);
+    }
+    let depth = depth.map_or_else(|| editor.fitting_depth(&tops), Ok)?;
+    let (mut left, mut room, mut answer) =
+        (tops.iter().rev().map(|&top| (top, 0)).collect::<Vec<_>>(), editor.room(), json!({}));
+    let mut outline = String::new();
+    while let Some((node, level)) = left.pop() {
+        let (children, mut line) =
+            (editor.shown_children(node)?, " ".repeat(level) + &editor.outline_line(node, grid));
+        if level < depth {
+            left.extend(children.into_iter().rev().map(|child| (child, level + 1)));
+        } else if !children.is_empty() {
+            line += &format!(" +{} inside", children.len());
+        }
+        let Some(rest) = room.checked_sub(json!(line).to_string().len()) else {
+            answer["truncated"] = format!(
+                "it stops before {}; describe that or its parent, or give less depth",
+                editor.id(node)
+            )
+            .into();
+            break;
+        };
+        room = rest;
+        outline.extend([&line, "\n"]);
+    }
+    answer["outline"] = outline.into();
+    Ok(answer)
+}
+
+/// Finds nodes by XPath. Elements are types, and attributes are name, text, id and any property of get_node.
+/// Examples: `//FRAME[@width < 300]/TEXT`, `//*[contains(@text, 'Buy')]/..`, `//INSTANCE[count(.//TEXT) > 1]`
+#[derive(Deserialize, JsonSchema)]
+struct QueryNodes {
+    selector: String,
+    /// Its name or id. Default: the current page
+    page: Option<String>,
+    limit: Option<usize>,
+    offset: Option<usize>,
+}
+
+fn query_nodes(editor: &mut Editor<'_>, QueryNodes { selector, page, limit, offset }: QueryNodes) -> Outcome {
+    let nodes = Selector::parse(&selector)?.select(editor, editor.page_named(page.as_deref())?)?;
+    Ok(editor.paged_to(
+        json!({"count": nodes.len()}),
+        "nodes",
+        &nodes,
+        offset,
+        limit.unwrap_or(1000),
+        |&node| editor.brief(node),
+    ))
+}
+
+/// The components on all pages, and those copied from libraries. A set is one entry, with its variants as properties.
+#[derive(Deserialize, JsonSchema)]
+struct GetComponents {
+    /// A part of the name
+    name: Option<String>,
+    source: Option<Source>,
+    /// Default: 50
+    limit: Option<usize>,
+    offset: Option<usize>,
+}
+
+fn get_components(
+    editor: &mut Editor<'_>,
+    GetComponents { name, source, limit, offset }: GetComponents,
+) -> Outcome {
+    let (scene, name) = (&editor.scene, name.unwrap_or_default().to_lowercase());
+    let is_component = |node| matches!(scene.kind(node), Kind::Component | Kind::ComponentSet);
+    let mut nodes = Vec::new();
+    if source != Some(Source::Libraries) {
+        nodes = scene
+            .descendants(scene.root(), |node| !is_component(node) && scene.kind(node) != Kind::Instance)?;
+    }
+    if source != Some(Source::Document) {
+        nodes.extend([Kind::ComponentSet, Kind::Component].into_iter().flat_map(|kind| scene.all_of(kind)));
+    }
+    nodes.retain(|&node| is_component(node) && scene.name(node).to_lowercase().contains(&name));
+    let show = |&node: &Node| editor.component(node).unwrap_or_else(|_| editor.brief(node));
+    Ok(editor.paged_to(
+        json!({"count": nodes.len()}),
+        "components",
+        &nodes,
+        offset,
+        limit.unwrap_or(50),
+        show,
+    ))
+}
