@@ -114,9 +114,14 @@ fn each_edit_is_in_the_saved_file() {
 
 #[test]
 fn every_tool_is_called_by_a_test() {
-    let tests =
-        [include_str!("design_tools.rs"), include_str!("design_files.rs"), include_str!("design_layout.rs")]
-            .concat();
+    let tests = [
+        include_str!("design_tools.rs"),
+        include_str!("design_files.rs"),
+        include_str!("design_layout.rs"),
+        include_str!("design_code.rs"),
+        include_str!("design_pictures.rs"),
+    ]
+    .concat();
     let untested: Vec<_> = Design::start(&[])
         .server
         .names()
@@ -124,6 +129,12 @@ fn every_tool_is_called_by_a_test() {
         .filter(|name| !tests.contains(&format!("\"{name}\"")))
         .collect();
     assert_eq!(untested, [""; 0]);
+}
+
+#[test]
+fn the_tool_list_is_under_60_kb() {
+    let size = json!(Design::start(&[]).server.tools()).to_string().len();
+    assert!(size < 60_000, "{size}");
 }
 
 #[test]

@@ -5,13 +5,17 @@ use std::fs::File;
 use kurbo::{Affine, BezPath, PathEl, Point, Shape, Size};
 use toolyard_fig::{Axis, Document, Fonts, Kind, Node, Scene, Sizing, Value};
 
-fn corpus() -> impl Iterator<Item = (String, Document)> {
+pub(crate) fn files() -> Vec<std::path::PathBuf> {
     let mut paths: Vec<_> =
         crate::provided("FIGMA_FILES", "").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "fig"));
     paths.sort();
     assert!(!paths.is_empty());
-    paths.into_iter().map(|path| {
+    paths
+}
+
+fn corpus() -> impl Iterator<Item = (String, Document)> {
+    files().into_iter().map(|path| {
         (path.file_name().unwrap().display().to_string(), Document::open(File::open(path).unwrap()).unwrap())
     })
 }

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::needless_pass_by_value)]
 
 mod conformance;
+mod design_exports;
 mod examples;
 mod figma;
 mod gitea;

@@ -51,7 +51,14 @@ impl Design {
 
     /// Another server on the same folders, with nothing open.
     pub fn another(&self) -> Self {
-        Self { server: Stdio::start(&mut design(self.folder.path(), &[])), folder: Arc::clone(&self.folder) }
+        self.another_with(&[])
+    }
+
+    pub fn another_with(&self, flags: &[&str]) -> Self {
+        Self {
+            server: Stdio::start(&mut design(self.folder.path(), flags)),
+            folder: Arc::clone(&self.folder),
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

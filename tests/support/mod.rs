@@ -6,6 +6,7 @@ mod design;
 mod godot;
 mod http;
 mod issuer;
+pub mod pictures;
 mod process;
 mod stdio;
 

@@ -11,7 +11,9 @@ const NODE: &[&str] = &[
     "@modelcontextprotocol/client@2.6.0",
     "@modelcontextprotocol/conformance@0.2.0-alpha.12",
     "@modelcontextprotocol/sdk@1.32.3",
+    "@tailwindcss/browser@4.3.5",
     "oxlint@1.100.0",
+    "playwright-core@1.64.1",
     "typescript@5.9.3",
 ];
 const NODE_PEERS: &[&str] =

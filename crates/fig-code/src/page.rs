@@ -93,7 +93,8 @@ impl Page {
 
 impl Builder<'_, '_> {
     fn problem(&mut self, problem: &str, node: Node) {
-        self.problems.entry(problem.into()).or_default().push(node);
+        let nodes = self.problems.entry(problem.into()).or_default();
+        nodes.extend((nodes.last() != Some(&node)).then_some(node));
     }
 
     /// `value`, or the custom property that stands for it if `property` is bound to a variable.
@@ -168,6 +169,7 @@ impl Builder<'_, '_> {
             }
             self.effects(&mut layer);
         }
+        look::raise_stroke(&mut layer, &mut element);
         let is_placed =
             |element: &Element| element.style.0.get("position").is_some_and(|how| how == "absolute");
         if element.children.iter().any(is_placed) && !layer.style.0.contains_key("position") {

@@ -24,7 +24,7 @@ const KEYWORDS: [(&str, &str); 17] = [
 ];
 
 /// Properties that take the spacing scale.
-const SPACED: [(&str, &str); 18] = [
+const SPACED: [(&str, &str); 19] = [
     ("width", "w"),
     ("height", "h"),
     ("min-width", "min-w"),
@@ -37,6 +37,7 @@ const SPACED: [(&str, &str); 18] = [
     ("bottom", "bottom"),
     ("inset", "inset"),
     ("margin-left", "ml"),
+    ("margin-right", "mr"),
     ("margin-top", "mt"),
     ("margin-bottom", "mb"),
     ("text-indent", "indent"),

@@ -56,9 +56,12 @@ impl Tokens {
         for token in &mut all {
             let within =
                 slug(&format!("{} {}", token.collection.as_deref().unwrap_or_default(), token.path), "token");
-            let name = if taken.contains(&token.name) { within } else { token.name.clone() };
-            token.name = numbered(&name, |name| taken.contains(name));
-            taken.insert(token.name.clone());
+            // A theme puts a prefix on names that lack it, so two that differ may meet there.
+            let space = stylesheet::space(token);
+            let forms = |name: &str| [name.into(), stylesheet::in_theme(name, space)];
+            let is_taken = |name: &str| forms(name).iter().any(|form| taken.contains(form));
+            token.name = numbered(if is_taken(&token.name) { &within } else { &token.name }, is_taken);
+            taken.extend(forms(&token.name));
         }
         Self { by_node: all.iter().enumerate().map(|(at, token)| (token.node, at)).collect(), all }
     }
@@ -139,9 +142,17 @@ impl Token {
         let scopes: Vec<_> =
             scene.get(node)["variableScopes"].list().iter().map(|scope| scope.text().to_owned()).collect();
         let is_for = |word: &str, scope: &str| token.name.contains(word) || scopes == [scope];
+        let first = token.modes().iter().find_map(|(_, value)| {
+            if let VariableValue::Number(number) = value { Some(*number) } else { None }
+        });
+        let is_weight = is_for("weight", "FONT_STYLE")
+            && first.is_none_or(|weight| weight >= 100.0)
+            && !token.name.contains("stroke");
+        let is_factor = (is_for("line-height", "LINE_HEIGHT") || is_for("leading", ""))
+            && first.is_some_and(|times| times < 4.0);
         if is_for("opacity", "OPACITY") {
             token.unit = Unit::Percent;
-        } else if is_for("font-weight", "FONT_STYLE") || is_for("z-index", "") {
+        } else if is_weight || is_factor || is_for("z-index", "") {
             token.unit = Unit::None;
         }
         Some(Self {

@@ -1,6 +1,11 @@
 //! A document's images, decoded no larger than they are drawn and kept for the next picture.
 
-use std::{cell::RefCell, collections::VecDeque, io::Cursor, sync::Arc};
+use std::{
+    cell::RefCell,
+    collections::VecDeque,
+    io::Cursor,
+    sync::{Arc, Weak},
+};
 
 use foldhash::HashMap;
 use image::{DynamicImage, ImageDecoder, ImageReader, ImageResult, metadata::Orientation};
@@ -17,11 +22,14 @@ const MAX_SIDE: u32 = 16_384;
 #[derive(Default)]
 pub struct Images {
     kinds: RefCell<HashMap<Vec<u8>, Kind>>,
-    /// By hash and by how many times smaller, the newest last.
-    pixels: RefCell<VecDeque<Decoded>>,
+    /// For as long as any picture or `kept` holds them.
+    pixels: RefCell<HashMap<Version, Weak<Pixmap>>>,
+    /// The newest last.
+    kept: RefCell<VecDeque<Arc<Pixmap>>>,
 }
 
-type Decoded = (Vec<u8>, u32, Arc<Pixmap>);
+/// A hash, and how many times smaller.
+type Version = (Vec<u8>, u32);
 
 /// What the start of an image file says.
 #[derive(Clone, Copy)]
@@ -130,15 +138,14 @@ impl Images {
         // Whole steps, and few of them, so that a copy serves many sizes.
         let times = (excess as u32).clamp(1, MAX_SIDE);
         let times = if times < 4 { times } else { 1 << times.ilog2() };
-        let mut kept = self.pixels.borrow_mut();
-        if let Some((.., pixels)) =
-            kept.iter().find(|(hash, known, _)| (&hash[..], *known) == (image.hash(), times))
-        {
-            return Ok(Arc::clone(pixels));
+        let key = (image.hash().to_vec(), times);
+        if let Some(pixels) = self.pixels.borrow().get(&key).and_then(Weak::upgrade) {
+            return Ok(pixels);
         }
-        let pixels = Arc::new(shrunk(with_file(image, decode)?, times));
-        kept.push_back((image.hash().into(), times, Arc::clone(&pixels)));
-        while kept.iter().map(|(.., pixels)| pixels.data_as_u8_slice().len()).sum::<usize>() > KEPT_BYTES {
+        let (pixels, mut kept) = (Arc::new(shrunk(with_file(image, decode)?, times)), self.kept.borrow_mut());
+        self.pixels.borrow_mut().insert(key, Arc::downgrade(&pixels));
+        kept.push_back(Arc::clone(&pixels));
+        while kept.iter().map(|pixels| pixels.data_as_u8_slice().len()).sum::<usize>() > KEPT_BYTES {
             kept.pop_front();
         }
         Ok(pixels)

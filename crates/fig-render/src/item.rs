@@ -159,6 +159,14 @@ impl Item {
         Some(Self::Group(Rc::new(Group { step, items, bounds })))
     }
 
+    /// A gradient over the whole box of a shape.
+    pub(crate) fn field(gradient: &Rc<Gradient>, shape: &Shape) -> Self {
+        Self::Fill(
+            Shape::of_rect(shape.bounds.inflate(1.0, 1.0), Affine::IDENTITY),
+            Paint::Gradient(Rc::clone(gradient)),
+        )
+    }
+
     pub(crate) fn under(self, step: Step) -> Option<Self> {
         Self::group(step, vec![self])
     }
@@ -207,6 +215,31 @@ impl Item {
             step => (step.clone(), region),
         };
         Self::group(step, group.items.iter().filter_map(|item| item.backdrop(region)).collect())
+    }
+
+    /// Whether it blends with what is behind it.
+    pub(crate) fn blends(&self) -> bool {
+        let Self::Group(group) = self else { return false };
+        match group.step {
+            Step::Compose { blend, .. } => blend != Blend::NORMAL,
+            Step::Layer(_) | Step::Effect | Step::Clip(_) => group.items.iter().any(Self::blends),
+            Step::Mask(..) | Step::Blur(_) => false,
+        }
+    }
+
+    /// For formats in which nothing blends through a clip: the same as under one, but with that inside whatever blends.
+    pub(crate) fn clipped_within(&self, shape: &Shape) -> Option<Self> {
+        let group = match self {
+            Self::Group(group) if self.blends() => group,
+            _ => return self.clone().under(Step::Clip(shape.clone())),
+        };
+        let items = match group.step {
+            Step::Compose { .. } => {
+                Self::group(Step::Clip(shape.clone()), group.items.clone()).into_iter().collect()
+            }
+            _ => group.items.iter().filter_map(|item| item.clipped_within(shape)).collect(),
+        };
+        Self::group(group.step.clone(), items)
     }
 
     /// For formats that have no inverse mask: one of luminance that does the same within `bounds`.

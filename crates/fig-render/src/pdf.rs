@@ -1,4 +1,4 @@
-//! A drawing as a page of PDF. Blurs and diamond gradients become images; all else stays sharp.
+//! A drawing as a page of PDF. Blurs, and angular and diamond gradients, become images; all else stays sharp.
 
 use foldhash::HashMap;
 use krilla::{
@@ -98,9 +98,6 @@ impl Writer<'_> {
     fn items(&mut self, surface: &mut Surface<'_>, items: &[Item]) {
         for item in items {
             match item {
-                Item::Fill(_, Paint::Gradient(gradient)) if gradient.kind == GradientKind::Diamond => {
-                    self.pixels(surface, item)
-                }
                 Item::Group(group) if matches!(group.step, Step::Blur(_)) => self.pixels(surface, item),
                 Item::Fill(shape, paint) => self.fill(surface, shape, paint),
                 Item::Group(group) => toolyard_fig::deeper(|| self.group(surface, group)),
@@ -109,16 +106,9 @@ impl Writer<'_> {
     }
 
     fn pixels(&self, surface: &mut Surface<'_>, item: &Item) {
-        let (pixels, region) = self.drawing.fallback(item);
+        let (pixels, place) = self.drawing.fallback(item);
         let (width, height) = pixels.size();
-        surface.push_transform(&self.transform(Affine::new([
-            region.width(),
-            0.0,
-            0.0,
-            region.height(),
-            region.x0,
-            region.y0,
-        ])));
+        surface.push_transform(&self.transform(place));
         draw_in_unit_square(surface, Image::from_rgba8(pixels.rgba, width, height));
         surface.pop();
     }
@@ -127,6 +117,13 @@ impl Writer<'_> {
         let Some(path) = self.path(shape) else { return };
         let (paint, opacity) = match paint {
             Paint::Solid(solid) => (color(*solid).into(), solid[3]),
+            Paint::Gradient(gradient)
+                if matches!(gradient.kind, GradientKind::Angular | GradientKind::Diamond) =>
+            {
+                surface.push_clip_path(&path, &rule(shape));
+                self.pixels(surface, &Item::field(gradient, shape));
+                return surface.pop();
+            }
             Paint::Gradient(gradient) => (self.gradient(gradient), 1.0),
             Paint::Image(paint) => match self.image(&paint.picture) {
                 Some(image) if paint.is_tiled => (self.tiles(surface, image, paint), 1.0),
@@ -160,17 +157,6 @@ impl Writer<'_> {
                 cx,
                 cy,
                 cr: 1.0,
-                transform,
-                spread_method,
-                stops,
-                anti_alias,
-            }
-            .into(),
-            GradientKind::Angular => paint::SweepGradient {
-                cx,
-                cy,
-                start_angle: 0.0,
-                end_angle: 360.0,
                 transform,
                 spread_method,
                 stops,
@@ -256,7 +242,10 @@ impl Writer<'_> {
     fn hidden_text(&self, surface: &mut Surface<'_>, text: &str, places: &[(usize, Affine)]) {
         let (Some(font), Ok(face)) = (self.font, skrifa::FontRef::new(Fonts::bundled(false))) else { return };
         let starts: Vec<_> = text.char_indices().map(|(byte, _)| byte).chain([text.len()]).collect();
-        let charmap = face.charmap();
+        let (charmap, shown) = (
+            face.charmap(),
+            places.iter().map(|(character, _)| *character).collect::<std::collections::BTreeSet<_>>(),
+        );
         surface.set_fill(Some(Fill { opacity: NormalizedF32::ZERO, ..Fill::default() }));
         let step = |from: &Affine, to: &Affine| from.inverse() * to.translation().to_point();
         for line in places.chunk_by(|(_, a), (_, b)| step(a, b).y.abs() < 0.3) {
@@ -264,7 +253,10 @@ impl Writer<'_> {
             let glyph = |(at, &(character, place)): (usize, &(usize, Affine))| {
                 let next = line.get(at + 1);
                 // A ligature stands for the characters up to the next glyph's.
-                let end = next.map_or(0, |(next, _)| *next).max(character + 1);
+                let end = shown
+                    .range(character + 1..)
+                    .next()
+                    .map_or(character + 1, |&next| next.min(character + 3));
                 let range = *starts.get(character)?..*starts.get(end)?;
                 let id = text[range.clone()]
                     .chars()

@@ -46,12 +46,12 @@ impl Drawing<'_> {
         self.raster_of(&self.items, self.region(), scale, max_edge)
     }
 
-    /// Pixels in place of an item, with the region that they cover.
-    pub(crate) fn fallback(&self, item: &Item) -> (Raster, Rect) {
+    /// Pixels in place of an item, and where a square of side 1 that holds them lies.
+    pub(crate) fn fallback(&self, item: &Item) -> (Raster, Affine) {
         let region = item.bounds().intersect(self.region()).expand();
         let raster = self.raster_of(std::slice::from_ref(item), region, FALLBACK.0, FALLBACK.1);
-        let size = kurbo::Size::new(raster.size.0.into(), raster.size.1.into()) / raster.scale;
-        (raster, region.with_size(size))
+        let [width, height] = [raster.size.0, raster.size.1].map(|pixels| f64::from(pixels) / raster.scale);
+        (raster, Affine::new([width, 0.0, 0.0, height, region.x0, region.y0]))
     }
 
     fn raster_of(&self, items: &[Item], region: Rect, scale: f64, max_edge: u32) -> Raster {

@@ -2,7 +2,7 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use foldhash::HashMap;
-use kurbo::{Affine, BezPath, PathEl, Point, Rect, Size};
+use kurbo::{Affine, BezPath, PathEl, Point, Rect};
 use toolyard_fig::Color;
 
 use crate::{
@@ -132,13 +132,10 @@ impl Writer<'_> {
             GradientKind::Linear => ("linearGradient", r#"x1="0" y1="0" x2="1" y2="0""#),
             GradientKind::Radial => ("radialGradient", r#"cx="0" cy="0" r="1""#),
             GradientKind::Angular | GradientKind::Diamond => {
-                let field = Shape::of_rect(shape.bounds.inflate(1.0, 1.0), Affine::IDENTITY);
-                let (pixels, region) =
-                    self.drawing.fallback(&Item::Fill(field, Paint::Gradient(gradient.clone())));
+                let (pixels, place) = self.drawing.fallback(&Item::field(gradient, shape));
                 let image = self
                     .define_image(&data_url("image/png", &pixels.encode(Format::Png).unwrap_or_default()));
-                let Size { width, height } = region.size();
-                return self.pattern(&image, Affine::new([width, 0.0, 0.0, height, region.x0, region.y0]));
+                return self.pattern(&image, place);
             }
         };
         let (id, place) = (self.id("gradient"), self.matrix(gradient.place));
@@ -197,6 +194,11 @@ impl Writer<'_> {
                     blend => format!("mix-blend-mode:{}", blend.css()),
                 };
                 format!(r#"opacity="{}" style="{style}""#, number((*opacity).into(), 3))
+            }
+            Step::Clip(shape) if group.items.iter().any(Item::blends) => {
+                return self.items(
+                    &group.items.iter().filter_map(|item| item.clipped_within(shape)).collect::<Vec<_>>(),
+                );
             }
             Step::Clip(shape) => {
                 let id = self.id("clip");

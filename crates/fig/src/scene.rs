@@ -68,6 +68,8 @@ pub(crate) struct Entry {
     /// The layers directly inside an instance or a layer, once they have been asked for.
     pub(crate) layers: Option<Vec<Node>>,
     pub(crate) shaped: Option<Rc<Shaped>>,
+    /// The size of the text whose glyphs it was given. At that size they stay where they are.
+    pub(crate) borrowed: Option<Size>,
 }
 
 impl<'d> Scene<'d> {
@@ -238,6 +240,7 @@ impl<'d> Scene<'d> {
             layer,
             layers: None,
             shaped: None,
+            borrowed: None,
         });
         Node(entries.len() as u32 - 1)
     }

@@ -171,6 +171,13 @@ impl Scene<'_> {
 
     pub(crate) fn measure_text(&self, node: Node, width: Option<f64>) -> Result<Size> {
         let record = self.styled(self.get(node));
+        if let Some(size) = self
+            .entry(node)
+            .borrowed
+            .filter(|size| width.is_none_or(|width| (width - size.width).abs() < 0.1))
+        {
+            return Ok(size);
+        }
         let size = |width| lines::Lines::new(&self.shaped(node, &record), &record, width).size();
         let (natural, most) = (size(width), record.limit("maxSize", crate::Axis::Horizontal));
         Ok(if width.is_none() && most.is_some_and(|most| natural.width > most) {
@@ -183,6 +190,10 @@ impl Scene<'_> {
     /// Stores where each glyph stands in the text's box.
     pub(crate) fn typeset(&mut self, node: Node) -> Result<()> {
         let record = self.styled(self.get(node));
+        self.entry_mut(node).borrowed.take_if(|size| (*size - record.size()).to_vec2().length() > 0.1);
+        if self.entry(node).borrowed.is_some() {
+            return Ok(());
+        }
         let shaped = self.shaped(node, &record);
         let typeset = lines::Lines::new(&shaped, &record, Some(record.size().width))
             .stored(|outline| self.document.add_blob(outline.to_vec()));

@@ -132,9 +132,14 @@ impl Builder<'_, '_> {
         let stretches = props.get("items").is_some_and(|items| items == "stretch");
         if kind == Kind::Text {
             let words: Option<String> = children.iter().map(Json::as_str).collect();
-            self.editor
-                .scene
-                .set_characters(node, &words.ok_or_else(|| Failure::new("<Text> holds only text"))?)?;
+            let words = words.ok_or_else(|| Failure::new("<Text> holds only text"))?;
+            self.editor.scene.set_characters(node, &words)?;
+            // Runs count both halves of a CRLF, which is otherwise made one.
+            if words.contains("\r\n")
+                && ["styleRuns", "glyphsFrom"].iter().any(|prop| props.contains_key(*prop))
+            {
+                self.editor.scene.set(node, "textData", toolyard_fig::record! {"characters": words})?;
+            }
         }
         let label =
             props.get("name").map_or_else(|| format!("<{name}>"), |own| format!("<{name} name={own}>"));
@@ -165,6 +170,10 @@ impl Builder<'_, '_> {
         }
         if props.shift_remove("position").is_some_and(|position| position == "absolute") {
             self.editor.set(node, "layoutPositioning", &json!("ABSOLUTE"))?;
+        }
+        // Which side fills a parent depends on how it is turned.
+        if let Some(transform) = props.shift_remove("relativeTransform") {
+            self.editor.set(node, "relativeTransform", &transform)?;
         }
         Axis::BOTH
             .into_iter()

@@ -125,7 +125,7 @@ impl<A: JsonSchema> JsonSchema for InDocument<A> {
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let mut schema = A::json_schema(generator);
         let properties = schema.ensure_object().entry("properties").or_insert(json!({}));
-        properties[DOCUMENT] = json!({"type": "string", "description": "Default: the last one opened"});
+        properties[DOCUMENT] = json!({"type": "string"});
         schema
     }
 }

@@ -16,6 +16,15 @@ use crate::{Json, Outcome, editor::Editor, properties::matrix, require, values};
 const MAX_SHAPES: usize = 20_000;
 const MAX_DEPTH: u32 = 100;
 
+/// Signs of what the parser passes over in silence.
+const UNREAD: [(&str, &str); 5] = [
+    ("var(--", "colours given by var(), which become black"),
+    ("oklch(", "colours in oklch() or oklab(), which become black"),
+    ("oklab(", "colours in oklch() or oklab(), which become black"),
+    ("non-scaling-stroke", "vector-effect"),
+    ("<foreignObject", "foreignObject"),
+];
+
 struct Reader<'r, 'd> {
     editor: &'r mut Editor<'d>,
     left_out: BTreeSet<&'static str>,
@@ -43,9 +52,14 @@ pub(crate) fn read(
         None
     });
     let tree = usvg::Tree::from_str(markup.trim_start_matches('\u{feff}').trim_start(), &options, &resolvers);
-    let tree = tree.map_err(|error| Failure::new(format!("svg is not valid SVG: {error}")))?;
+    let tree = tree.map_err(|error| {
+        Failure::new(format!(
+            "svg is not valid SVG, or has over {MAX_DEPTH} levels or too many parts: {error}"
+        ))
+    })?;
     let mut reader = Reader { editor, left_out: BTreeSet::new(), shapes: 0 };
     reader.left_out.extend(has_link.lock().then_some("images that are linked rather than embedded"));
+    reader.left_out.extend(UNREAD.iter().filter(|(sign, _)| markup.contains(sign)).map(|(_, what)| *what));
     let children = reader.children(tree.root(), Affine::IDENTITY)?;
     require!(!children.is_empty() || !reader.left_out.is_empty(), "the SVG draws nothing");
     let props =
@@ -64,6 +78,26 @@ fn rgba(color: usvg::Color, opacity: usvg::Opacity) -> Json {
 
 fn group(props: &Json, children: &[Json]) -> Option<Json> {
     (!children.is_empty()).then(|| json!({"type": "group", "props": props, "children": children}))
+}
+
+fn curves(path: &usvg::tiny_skia_path::Path, place: Affine) -> BezPath {
+    let at = |point: usvg::tiny_skia_path::Point| place * Point::new(point.x.into(), point.y.into());
+    path.segments()
+        .map(|segment| match segment {
+            PathSegment::MoveTo(to) => PathEl::MoveTo(at(to)),
+            PathSegment::LineTo(to) => PathEl::LineTo(at(to)),
+            PathSegment::QuadTo(control, to) => PathEl::QuadTo(at(control), at(to)),
+            PathSegment::CubicTo(first, second, to) => PathEl::CurveTo(at(first), at(second), at(to)),
+            PathSegment::Close => PathEl::ClosePath,
+        })
+        .collect()
+}
+
+fn masked(mask: &[Json], kind: &str, children: Vec<Json>) -> Vec<Json> {
+    let mask = group(&json!({"name": "Mask", "isMask": true, "maskType": kind}), mask)
+        .filter(|_| !children.is_empty());
+    let both = mask.map(|mask| [vec![mask], children].concat()).unwrap_or_default();
+    group(&json!({"name": "Mask group"}), &both).into_iter().collect()
 }
 
 fn name(id: &str) -> Option<&str> {
@@ -90,38 +124,57 @@ impl Reader<'_, '_> {
     fn group(&mut self, own: &usvg::Group, outer: Affine) -> Outcome<Vec<Json>> {
         let place = outer * affine(own.transform());
         let mut children = self.children(own, place)?;
+        let effects: Vec<_> = own.filters().iter().flat_map(|filter| self.effects(filter, place)).collect();
+        if !effects.is_empty() {
+            children =
+                group(&json!({"name": "Effects", "effects": effects}), &children).into_iter().collect();
+        }
+        for mask in std::iter::successors(own.mask(), |mask| mask.mask()) {
+            let sides = |rect: usvg::NonZeroRect| {
+                Rect::new(rect.left().into(), rect.top().into(), rect.right().into(), rect.bottom().into())
+            };
+            if mask
+                .root()
+                .layer_bounding_box()
+                .is_some_and(|drawn| !sides(mask.rect()).inflate(0.01, 0.01).contains_rect(sides(drawn)))
+            {
+                let props = json!({"name": "Mask region", "d": path_data(&(place * sides(mask.rect()).to_path(0.0))), "bg": "black"});
+                children = masked(&[json!({"type": "vector", "props": props})], "VECTOR", children);
+            }
+        }
         let clips = std::iter::successors(own.clip_path(), |clip| clip.clip_path())
             .map(|clip| (clip.root(), place * affine(clip.transform()), "VECTOR"));
         let masks = std::iter::successors(own.mask(), |mask| mask.mask()).map(|mask| {
             (mask.root(), place, if mask.kind() == usvg::MaskType::Alpha { "ALPHA" } else { "LUMINANCE" })
         });
         for (shapes, place, kind) in clips.chain(masks) {
-            let mask = group(
-                &json!({"name": "Mask", "isMask": true, "maskType": kind}),
-                &self.children(shapes, place)?,
-            );
-            let masked = mask.filter(|_| !children.is_empty()).map(|mask| [vec![mask], children].concat());
-            children =
-                group(&json!({"name": "Mask group"}), &masked.unwrap_or_default()).into_iter().collect();
+            children = masked(&self.children(shapes, place)?, kind, children);
         }
-        let effects: Vec<_> = own.filters().iter().flat_map(|filter| self.effects(filter, place)).collect();
-        if !own.should_isolate() && own.id().is_empty() {
+        if own.opacity().get() == 1.0 && own.blend_mode() == usvg::BlendMode::Normal && own.id().is_empty() {
             return Ok(children);
         }
         let blend = (own.blend_mode() != usvg::BlendMode::Normal).then(|| own.blend_mode().to_string());
-        Ok(group(&json!({"name": name(own.id()), "opacity": own.opacity().get(), "blendMode": blend, "effects": effects}), &children).into_iter().collect())
+        Ok(group(
+            &json!({"name": name(own.id()), "opacity": own.opacity().get(), "blendMode": blend}),
+            &children,
+        )
+        .into_iter()
+        .collect())
     }
 
     fn effects(&mut self, filter: &usvg::filter::Filter, place: Affine) -> Option<Json> {
         let scale = place.determinant().abs().sqrt();
         let primitives: Vec<_> = filter.nodes().iter().map(|node| &node.primitive).collect();
         match primitives[..] {
-            [Primitive::GaussianBlur(blur)] => {
+            // The longer is how Figma writes one.
+            [Primitive::GaussianBlur(blur)]
+            | [Primitive::Flood(_), Primitive::Blend(_), Primitive::GaussianBlur(blur)] => {
                 Some(json!({"type": "LAYER_BLUR", "radius": 2.0 * scale * f64::from(blur.std_dev_x)}))
             }
             [Primitive::DropShadow(shadow)] => {
-                let [x, y, sigma] =
-                    [shadow.dx, shadow.dy, shadow.std_dev_x].map(|length| scale * f64::from(length));
+                let Point { x, y } = place.with_translation(kurbo::Vec2::ZERO)
+                    * Point::new(shadow.dx.into(), shadow.dy.into());
+                let sigma = scale * f64::from(shadow.std_dev_x);
                 let color = values::color([
                     shadow.color.r,
                     shadow.color.g,
@@ -140,16 +193,7 @@ impl Reader<'_, '_> {
     }
 
     fn path(&mut self, path: &usvg::Path, place: Affine) -> Vec<Json> {
-        let at = |point: usvg::tiny_skia_path::Point| place * Point::new(point.x.into(), point.y.into());
-        let line: BezPath = (path.data().segments())
-            .map(|segment| match segment {
-                PathSegment::MoveTo(to) => PathEl::MoveTo(at(to)),
-                PathSegment::LineTo(to) => PathEl::LineTo(at(to)),
-                PathSegment::QuadTo(control, to) => PathEl::QuadTo(at(control), at(to)),
-                PathSegment::CubicTo(first, second, to) => PathEl::CurveTo(at(first), at(second), at(to)),
-                PathSegment::Close => PathEl::ClosePath,
-            })
-            .collect();
+        let line = curves(path.data(), place);
         // SVG fills an open path as if it were closed, and strokes it as it is.
         let (closed, bounds, scale) =
             (toolyard_fig::closed(&line), line.bounding_box(), place.determinant().abs().sqrt());
@@ -158,6 +202,15 @@ impl Reader<'_, '_> {
             Some(json!({"d": path_data(&closed), "fillRule": rule, "fills": [self.paint(fill.paint(), fill.opacity(), place, bounds)?]}))
         });
         let stroke = path.stroke().and_then(|stroke| {
+            let [a, b, c, d, ..] = place.as_coeffs();
+            let is_even = (a.hypot(b) - c.hypot(d)).abs().max((a * c + b * d).abs() / scale) < 0.01 * scale;
+            // Figma's strokes have one width, and their dashes no offset.
+            if !is_even || (stroke.dasharray().is_some() && stroke.dashoffset() != 0.0) {
+                let own = stroke.to_tiny_skia();
+                let dashed = own.dash.as_ref().map_or_else(|| Some(path.data().clone()), |dash| path.data().dash(dash, 1.0))?;
+                let outline = curves(&dashed.stroke(&own, scale as f32)?, place);
+                return Some(json!({"d": path_data(&outline), "fills": [self.paint(stroke.paint(), stroke.opacity(), place, outline.bounding_box())?]}));
+            }
             let cap = match stroke.linecap() {
                 usvg::LineCap::Butt => "NONE",
                 usvg::LineCap::Round => "ROUND",
@@ -179,6 +232,7 @@ impl Reader<'_, '_> {
             parts.reverse();
         } else if let [Json::Object(fill), Json::Object(stroke)] = &mut parts[..]
             && closed == line
+            && stroke.contains_key("strokes")
         {
             fill.append(stroke);
             parts.pop();
@@ -204,6 +258,10 @@ impl Reader<'_, '_> {
                 )
             }
             Paint::RadialGradient(round) => {
+                self.left_out.extend(
+                    ((round.fx(), round.fy()) != (round.cx(), round.cy()))
+                        .then_some("the focal points of gradients"),
+                );
                 let [x, y, radius] = [round.cx(), round.cy(), round.r().get()].map(f64::from);
                 (
                     "GRADIENT_RADIAL",

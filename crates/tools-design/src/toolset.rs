@@ -40,7 +40,7 @@ impl Toolset for DesignToolset {
     }
 
     fn instructions(&self) -> Option<String> {
-        let advice = "Start with open_file or new_document. To read, use describe and export_image, then get_node, get_html or get_jsx. \
+        let advice = "Start with open_file or new_document; tools use the last one opened unless given a document_id. To read, use describe and export_image, then get_node, get_html or get_jsx. \
             To build, use render, and batch_update for many small edits; look with export_image. Nothing is written until save_file; undo takes back one call.";
         Some(advice.into())
     }

@@ -245,7 +245,17 @@ impl Query<'_, '_> {
     }
 
     fn call(&self, name: &str, arguments: &[Selector], context: Context) -> Outcome<Found> {
-        let of = |at: usize| self.evaluate(&arguments[at], context);
+        // Where a value is needed, a text stands for its characters and any other node for its name.
+        let said =
+            |node| if self.editor.scene.kind(node) == toolyard_fig::Kind::Text { "text" } else { "name" };
+        let of = |at: usize| match self.evaluate(&arguments[at], context)? {
+            Found::Nodes(nodes) if !matches!(name, "or" | "and" | "not") => nodes
+                .into_iter()
+                .map(|node| self.attribute(node, said(node)).map(Json::from))
+                .collect::<Outcome<_>>()
+                .map(Found::Values),
+            found => Ok(found),
+        };
         Ok(match (name, arguments.len()) {
             ("or", 2) => Found::one(of(0)?.is_true() || of(1)?.is_true()),
             ("and", 2) => Found::one(of(0)?.is_true() && of(1)?.is_true()),

@@ -18,6 +18,15 @@ use super::{
 };
 
 const RUNS: usize = 5;
+const CLI: [&str; 3] = ["--preload", "./open_pencil.mjs", "node_modules/@open-pencil/cli/src/index.ts"];
+/// The long edge to which a larger page is scaled down.
+const EDGE: f64 = 2048.0;
+/// A screen of 1,440 by 900: 48 cards with shadows, gradients, icons and text, under a bar that blurs them.
+const SCREEN: &str = "<Frame w={1440} h={900} bg='#f4f4f5' overflow='hidden' flex='row' wrap gap={16} p={24}>{Array.from({length: 48}, (_, n) =>
+    <Frame w={160} flex='col' gap={6} p={10} bg='#fff' rounded={12} stroke='#ddd' shadow='0 4 16 #0003'>
+      <Rect w='fill' h={40} rounded={8} fills={[{type: 'GRADIENT_LINEAR', gradientStops: [{position: 0, color: '#6366f1'}, {position: 1, color: '#ec4899'}]}]} />
+      <Frame flex='row' gap={6}><Star w={16} h={16} bg='gold' /><Text weight='bold'>Plan {n}</Text></Frame><Text w='fill' size={12}>Everything that a small team needs to start</Text>
+    </Frame>)}<Rect position='absolute' w={1440} h={64} bg='#fff8' effects={[{type: 'BACKGROUND_BLUR', radius: 24}]} /></Frame>";
 /// Nine more of the page's first frame.
 const COPIES: &str = "const sheet = figma.currentPage.children[0]; for (let n = 0; n < 9; n++) sheet.clone()";
 /// A column of 250 rows: 1,001 nodes.
@@ -59,10 +68,8 @@ impl Bench {
         let (mut ours, mut theirs) = ([(); 3].map(|()| Vec::new()), [(); 2].map(|()| Vec::new()));
         for _ in 0..RUNS {
             ours.iter_mut().zip(self.open_and_save(file).await?).for_each(|(all, figure)| all.push(figure));
-            let info =
-                ["--preload", "./open_pencil.mjs", "node_modules/@open-pencil/cli/src/index.ts", "info"];
             let started = Instant::now();
-            if let Some(memory) = self.peer(&info, &[file]).await? {
+            if let Some(memory) = self.peer(&[&CLI[..], &["info"]].concat(), &[file]).await? {
                 theirs
                     .iter_mut()
                     .zip([milliseconds(started), memory])
@@ -78,6 +85,51 @@ impl Bench {
         {
             table.row(&format!("{name}: {label}"), &[Some(median(ours)), theirs]);
         }
+        self.compare_exports(table, &name, file).await
+    }
+
+    /// The first page as a PNG. The peer's goes first, and ours is given its size.
+    async fn compare_exports(&self, table: &Table, name: &str, file: &Path) -> anyhow::Result<()> {
+        let (target, mut figures) = (self.folder.join("page.png"), [(); 4].map(|()| Vec::new()));
+        let (mut server, _) = (self.start(false).await?, fs::remove_file(&target));
+        server.call("open_file", json!({"path": file})).await?;
+        let page = server.call("page_bounds", json!({})).await?;
+        let scale = (EDGE
+            / page["width"].as_f64().unwrap_or(1.0).max(page["height"].as_f64().unwrap_or(1.0)))
+        .min(1.0);
+        for _ in 0..RUNS {
+            let (started, mut edge) = (Instant::now(), None);
+            if let Some(memory) = self
+                .peer(
+                    &[&CLI[..], &["export", "--scale", &scale.to_string(), "-o"]].concat(),
+                    &[&target, file],
+                )
+                .await?
+            {
+                figures[1].push(milliseconds(started));
+                figures[3].push(memory);
+                edge = fs::read(&target)?[16..24]
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&side| u32::from_be_bytes(side))
+                    .max();
+            }
+            let started = Instant::now();
+            let mut server = self.start(false).await?;
+            server.call("open_file", json!({"path": file})).await?;
+            server
+                .call(
+                    "export_image",
+                    json!({"path": target, "scale": edge.map_or(scale, |_| 1e6), "maxEdge": edge}),
+                )
+                .await?;
+            figures[0].push(milliseconds(started));
+            figures[2].push(server.process.memory("VmHWM")?);
+        }
+        let figures = figures.map(|all| (!all.is_empty()).then(|| median(all)));
+        table.row(&format!("{name}: start, open and export, ms"), &figures[..2]);
+        table.row(&format!("{name}: peak MiB with that"), &figures[2..]);
         Ok(())
     }
 
@@ -172,6 +224,20 @@ impl Bench {
         rows.push(("The same, each with a text of its own", server.time(11, "node_resize", resize).await?));
         rows.push(("`render` of a button", server.time(21, "render", |_| json!({"jsx": BUTTON})).await?));
         rows.push(("`find_nodes`", server.time(5, "find_nodes", |_| json!({"name": "Row 125"})).await?));
+        let screen = server.call("render", json!({"jsx": SCREEN})).await?["id"].take();
+        let look = |_| json!({"ids": [screen], "maxEdge": 1440});
+        rows.push((
+            "`export_image` of a busy 1,440 by 900 frame",
+            server.time(11, "export_image", look).await?,
+        ));
+        for tool in ["describe", "get_html", "get_jsx"] {
+            rows.push((tool, server.time(11, tool, |_| json!({"id": screen})).await?));
+        }
+        rows.push(("`export_image` of the whole page", server.time(3, "export_image", |_| json!({})).await?));
+        rows.push((
+            "`query_nodes`",
+            server.time(3, "query_nodes", |_| json!({"selector": "//TEXT[@name = 'Row 125']"})).await?,
+        ));
         Ok(rows)
     }
 

@@ -4,7 +4,7 @@ use toolyard_fig::{Axis, Record, Sizing, Track};
 use toolyard_fig_render::{Result, number};
 
 use super::{Builder, Element, Layer, position};
-use crate::css::{px, shorthand};
+use crate::css::{Style, px, shorthand};
 
 const PADDING: [&str; 4] = ["paddingTop", "paddingRight", "paddingBottom", "paddingLeft"];
 pub(super) const SIDES: [&str; 2] = ["width", "height"];
@@ -31,11 +31,15 @@ fn spacing(stack: &Record) -> f64 {
 /// Has a stack's children overlap and cover each other as in the design.
 pub(super) fn order(parent: &Record, children: &mut [Element]) {
     let (count, is_reversed) = (children.len(), parent["stackReverseZIndex"].is_true());
-    let (mut has_flowed, mut has_placed) = (false, false);
+    let is_placed = |style: &Style| style.0.get("position").is_some_and(|how| how == "absolute");
+    let (last, mut has_placed) = (children.iter().rposition(|child| !is_placed(&child.style)), false);
     for (at, Element { style, .. }) in children.iter_mut().enumerate() {
-        let is_placed = style.0.get("position").is_some_and(|how| how == "absolute");
-        if !is_placed && std::mem::replace(&mut has_flowed, true) && spacing(parent) < 0.0 {
-            style.set(["margin-left", "margin-top"][parent.primary_axis() as usize], px(spacing(parent)));
+        let is_placed = is_placed(style);
+        if !is_placed && Some(at) != last && spacing(parent) < 0.0 {
+            let side = ["margin-right", "margin-bottom"][parent.primary_axis() as usize];
+            let own =
+                style.0.get(side).and_then(|own| own.trim_end_matches("px").parse().ok()).unwrap_or(0.0);
+            style.set(side, px(own + spacing(parent)));
         }
         if is_reversed && count > 1 {
             style.set("z-index", (count - at).to_string());
@@ -120,11 +124,14 @@ impl Builder<'_, '_> {
             // It takes the room of the box around it.
             let spare =
                 (view.transform().transform_rect_bbox(view.size().to_rect()).size() - view.size()) / 2.0;
-            style.unless(
-                "margin",
-                shorthand(&[spare.height, spare.width, spare.height, spare.width].map(px)),
-                "0",
-            );
+            for (side, spare) in [
+                ("top", spare.height),
+                ("right", spare.width),
+                ("bottom", spare.height),
+                ("left", spare.width),
+            ] {
+                style.unless(&format!("margin-{side}"), px(spare), "0");
+            }
             style.set("transform", turned);
         }
         if parent["stackMode"].text() == "GRID" {
@@ -146,7 +153,7 @@ impl Builder<'_, '_> {
         match fills[along] {
             true if self.hugs(holder, parent.primary_axis())? => style.set("flex", "1 0 auto"),
             true => {
-                style.set("flex", "1 1 0");
+                style.set("flex", format!("1 1 {}", px(self.basis(holder)?)));
                 style.0.entry(format!("min-{}", SIDES[along])).or_insert("0".into());
             }
             false => style.set("flex-shrink", "0"),
@@ -162,6 +169,25 @@ impl Builder<'_, '_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Figma gives the children that fill a stack the same size, and CSS the same room inside their padding, unless all
+    /// start from a size that holds any of those.
+    fn basis(&self, stack: toolyard_fig::Node) -> Result<f64> {
+        let (scene, axis) = (self.scene, self.scene.get(stack).primary_axis());
+        let inset = |child| {
+            let (record, side) = (scene.get(child), 1 - axis as usize);
+            let sides = [record.padding(), record.border()].map(|sides| sides[side] + sides[side + 2]);
+            if scene.is_stack(child) { sides.iter().sum() } else { 0.0 }
+        };
+        let filling =
+            scene.children(stack)?.into_iter().filter(|&child| scene.sizing(child, axis) == Sizing::Fill);
+        let insets: Vec<f64> = filling.map(inset).collect();
+        Ok(if insets.iter().all(|inset| *inset == insets[0]) {
+            0.0
+        } else {
+            insets.into_iter().fold(0.0, f64::max)
+        })
     }
 
     /// Whether a side comes from the content. A stack with nothing in it keeps the size that it has.

@@ -4,10 +4,32 @@ use kurbo::{Rect, Size};
 use toolyard_fig::{Kind, Record};
 use toolyard_fig_render::{css_blend_mode, hex, image_space, number};
 
-use super::{Builder, Layer};
+use super::{Builder, Element, Layer, position};
 use crate::css::{self, percent, px, shorthand};
 
 const CORNERS: [&str; 4] = ["topLeftRadius", "topRightRadius", "bottomRightRadius", "bottomLeftRadius"];
+
+/// A browser paints positioned children over an outline, and Figma under a stroke. So the outline gets an element in front.
+pub(super) fn raise_stroke(layer: &mut Layer, element: &mut Element) {
+    if layer.style.0.contains_key("outline-offset")
+        && element.children.iter().any(|child| child.style.0.contains_key("position"))
+    {
+        let mut style = position::covering();
+        style.0.extend(
+            ["outline", "outline-offset"]
+                .into_iter()
+                .filter_map(|property| layer.style.0.shift_remove_entry(property)),
+        );
+        style.set("border-radius", "inherit");
+        style.set("pointer-events", "none");
+        element.children.push(Element {
+            tag: "div",
+            name: format!("{:.16} stroke", element.name),
+            style,
+            ..Element::default()
+        });
+    }
+}
 
 impl Builder<'_, '_> {
     /// A paint as one colour. `paints` is `fills` or `strokes`.

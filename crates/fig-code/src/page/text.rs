@@ -38,6 +38,8 @@ impl Builder<'_, '_> {
             self.uses_bundled_font[usize::from(font.is_italic())] = true;
             // Figma has no optical sizes.
             style.set("font-optical-sizing", "none");
+        } else {
+            self.problem(&format!("the page does not load the font {:.60}; add it", font.family), layer.node);
         }
         style.set("font-family", self.bound(layer, "fontFamily", css::font_family(&font)));
         style.set("font-size", self.length(layer, "fontSize", run["fontSize"].or(12.0)));
@@ -46,7 +48,9 @@ impl Builder<'_, '_> {
         let stored = run.typeset()["baselines"]
             .records()
             .filter_map(|line| line["lineHeight"].number())
-            .reduce(f64::min);
+            .reduce(f64::min)
+            .or((run.characters().is_empty() && run["textAutoResize"].text().ends_with("HEIGHT"))
+                .then(|| run.size().height));
         style.set(
             "line-height",
             self.bound(
@@ -143,6 +147,17 @@ impl Builder<'_, '_> {
         if !has_blocks {
             keep_last_line(&mut element.children);
         }
+        if view["textTruncation"].text() == "ENDING" {
+            let (name, children) =
+                (format!("{:.16} lines", element.name), std::mem::take(&mut element.children));
+            element.children.push(Element {
+                tag: "span",
+                name,
+                style: clamped(&view),
+                children,
+                ..Element::default()
+            });
+        }
         element.tag = "p";
         if !view.shown("strokePaints").is_empty() {
             self.problem("a text's stroke is left out", layer.node);
@@ -192,12 +207,15 @@ fn paragraph_style(view: &Record, style: &mut Style) {
         _ => {}
     }
     style.unless("text-indent", px(view["paragraphIndent"].or(0.0)), "0");
-    if view["textTruncation"].text() == "ENDING" {
-        let lines = view["maxLines"].number().filter(|&lines| lines > 0.0);
-        let lines = lines.map_or(view.typeset()["baselines"].list().len().max(1), |lines| lines as usize);
-        style.set("overflow", "hidden");
-        style.set("display", "-webkit-box");
-        style.set("-webkit-box-orient", "vertical");
-        style.set("-webkit-line-clamp", lines.to_string());
-    }
+}
+
+/// Ends a text after the lines that it has room for. A box of fixed height would show more, so this is for one inside it.
+fn clamped(view: &Record) -> Style {
+    let (mut style, shown) = (Style::default(), view.typeset()["baselines"].list().len().max(1));
+    let lines = view["maxLines"].number().filter(|&lines| lines > 0.0).map_or(shown, |lines| lines as usize);
+    style.set("overflow", "hidden");
+    style.set("display", "-webkit-box");
+    style.set("-webkit-box-orient", "vertical");
+    style.set("-webkit-line-clamp", lines.to_string());
+    style
 }

@@ -12,22 +12,36 @@ use crate::{
 };
 
 /// In a theme, the start of a name decides which utilities it gives.
-fn property(token: &Token, space: &str, is_theme: bool) -> String {
-    if is_theme && !space.is_empty() && !token.name.starts_with(&format!("{space}-")) {
-        format!("--{space}-{}", token.name)
-    } else {
-        format!("--{}", token.name)
+pub(super) fn space(token: &Token) -> &'static str {
+    let has = |words: &[&str]| words.iter().any(|word| token.name.contains(word));
+    match &*token.kind {
+        "COLOR" => "color",
+        "TEXT" => "text",
+        "EFFECT" => "shadow",
+        "FLOAT" if has(&["radius", "rounded"]) => "radius",
+        "FLOAT" if has(&["font-size", "text-size"]) => "text",
+        "FLOAT" if has(&["line-height", "leading"]) => "leading",
+        "FLOAT" if has(&["letter-spacing", "tracking"]) => "tracking",
+        "FLOAT" if token.is_length() => "spacing",
+        "FLOAT" if has(&["weight"]) => "font-weight",
+        _ => "",
     }
 }
 
+pub(super) fn in_theme(name: &str, space: &str) -> String {
+    if space.is_empty() || name.starts_with(&format!("{space}-")) {
+        name.into()
+    } else {
+        format!("{space}-{name}")
+    }
+}
+
+fn property(token: &Token, space: &str, is_theme: bool) -> String {
+    format!("--{}", in_theme(&token.name, if is_theme { space } else { "" }))
+}
+
 fn variable_name(token: &Token, is_theme: bool) -> String {
-    let space = match &*token.kind {
-        "COLOR" => "color",
-        "FLOAT" if token.name.contains("radius") => "radius",
-        "FLOAT" if token.is_length() => "spacing",
-        _ => "",
-    };
-    property(token, space, is_theme)
+    property(token, space(token), is_theme)
 }
 
 pub(super) fn of_style(token: &Token, style: &Record, is_theme: bool) -> Vec<(String, String)> {
@@ -108,6 +122,14 @@ impl Tokens {
                     .into_iter()
                     .for_each(|value| rule.set(variable_name(token, is_theme), value));
             }
+        }
+        // An alias is worked out where it is declared, so each mode declares again those that have no modes of their own.
+        let is_steady = |token: &&Token| matches!(token.modes(), [(_, first @ VariableValue::Alias(_)), rest @ ..] if rest.iter().all(|(_, value)| value == first));
+        for name in self.wanted().filter(is_steady).map(|token| variable_name(token, is_theme)) {
+            let Some(value) = defaults.0.get(&name).filter(|value| value.starts_with("var(")) else {
+                continue;
+            };
+            modes.values_mut().for_each(|rule| rule.set(&name, value));
         }
         let rules: String = modes.iter().map(|(selector, rule)| rule.rule(selector)).collect();
         format!("/* {MARK} */\n{}{rules}", defaults.rule(if is_theme { "@theme" } else { ":root" }))

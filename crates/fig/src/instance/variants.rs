@@ -54,6 +54,13 @@ impl Scene<'_> {
                 taken.insert(new.clone()),
                 "two components would both be \"{new:.80}\"; rename one first"
             );
+            require!(
+                orders.is_empty()
+                    || (values.len() == orders.len()
+                        && values.iter().all(|(own, _)| orders.iter().any(|(known, _)| known == own))),
+                "\"{name:.80}\" has other properties than \"{:.80}\"; name them alike, as in Size=Large and Size=Small",
+                names[0]
+            );
             self.set(component, "name", new)?;
             for (property, value) in values {
                 match orders.iter_mut().find(|(known, _)| *known == property) {

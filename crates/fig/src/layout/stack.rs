@@ -179,8 +179,9 @@ impl Scene<'_> {
                 && !self.is_stack(child)
                 && self.kind(child) != Kind::Text
         };
-        let others_decide =
-            known[across as usize].is_none() && !children.iter().all(|&child| only_stretches(child));
+        let others_decide = (known[across as usize].is_none()
+            || (is_grid && self.sizing(node, across) == Sizing::Hug))
+            && !children.iter().all(|&child| only_stretches(child));
         let (root, mut failure) = (tree.new_with_children(style, &leaves)?, None);
         let measure = |input: LayoutInput, _, child: Option<&mut Node>, style: &Style| {
             let child = child.map_or(node, |child| *child);

@@ -98,6 +98,9 @@ impl Scene<'_> {
             self.entry_mut(node).shaped = None;
         }
         if self.kind(node) == Kind::Text {
+            self.entry_mut(node)
+                .borrowed
+                .take_if(|_| needs.contains(Needs::LAYOUT) && !moves && field != "textAutoResize");
             *self.changed_texts.entry(self.guid(node)).or_default() |= needs;
         }
         self.need(node, needs);

@@ -169,7 +169,11 @@ impl Fonts {
         };
         let bundled = self.load(None, name).filter(|face| face.has(character));
         bundled.or_else(|| {
-            self.load(Some((*self.fallbacks.lock().entry(character).or_insert_with(search))?), name)
+            let any = (*self.fallbacks.lock().entry(character).or_insert_with(search))?;
+            let family = self.database().face(any)?.families.first()?.0.as_str().into();
+            let nearest =
+                self.installed(&FontName { family, ..name.clone() }).and_then(|id| self.load(Some(id), name));
+            nearest.filter(|face| face.has(character)).or_else(|| self.load(Some(any), name))
         })
     }
 

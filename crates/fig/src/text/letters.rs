@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use kurbo::{Affine, BezPath, Rect, Shape};
 
 use super::lines::Lines;
@@ -85,10 +86,41 @@ impl Scene<'_> {
         }
         let mut typeset = other.typeset().record();
         typeset.retain(|field| !super::CONTENT.contains(&field));
+        let successors: HashMap<_, _> = other.style_ids().into_iter().zip(own.style_ids()).collect();
+        for list in ["glyphs", "decorations"] {
+            let renumbered = |part: &Record| {
+                part.clone().with("styleID", successors.get(&(part["styleID"].or(0.0) as u32)).copied())
+            };
+            typeset.set(list, typeset[list].records().map(renumbered).collect::<Value>());
+        }
         self.keep_typeset(node, typeset)?;
+        self.entry_mut(node).borrowed = (self.setting(&own) == self.setting(&other)).then(|| other.size());
         self.entry_mut(node).shaped = None;
         self.entry_mut(node).needs.remove(Needs::GLYPHS);
         Ok(())
+    }
+
+    /// What else decides where glyphs and rules stand.
+    fn setting(&self, text: &Record) -> impl PartialEq {
+        let choice = |value: &Value| {
+            Some(value.clone())
+                .filter(|value| !matches!(value.text(), "" | "NONE" | "LEFT" | "TOP" | "DISABLED" | "PLAIN"))
+        };
+        let choices =
+            ["textAlignHorizontal", "textAlignVertical", "textTruncation"].map(|field| choice(&text[field]));
+        let lengths = ["paragraphSpacing", "paragraphIndent", "maxLines"].map(|field| text[field].or(0.0));
+        let mut rules: Vec<_> = self
+            .styled_runs(text)
+            .into_iter()
+            .map(|(range, run)| (range.start, choice(&run["textDecoration"])))
+            .collect();
+        rules.dedup_by(|(_, next), (_, last)| next == last);
+        let markers: Vec<_> = text["textData"]["lines"]
+            .records()
+            .enumerate()
+            .filter_map(|(at, line)| Some((at, choice(&line["lineType"])?)))
+            .collect();
+        (choices, lengths, rules, markers, text["textAutoResize"].text() == "WIDTH_AND_HEIGHT")
     }
 
     /// For each stretch of characters, what decides their glyphs and their spacing.
@@ -96,8 +128,11 @@ impl Scene<'_> {
         let mut runs: Vec<_> = (self.styled_runs(text).into_iter())
             .map(|(range, style)| {
                 let length = |field: &str, usual: f64| {
-                    let value = style[field]["value"].or(usual);
-                    (value != usual).then(|| ((value * 1e3).round(), style[field]["units"].clone()))
+                    let (value, units) = (style[field]["value"].or(usual), style[field]["units"].text());
+                    // The Plugin API has one percentage for both of the file's.
+                    (value != usual).then(|| {
+                        ((value * if units == "RAW" { 1e4 } else { 1e2 }).round(), units == "PIXELS")
+                    })
                 };
                 let case =
                     Some(style["textCase"].clone()).filter(|case| !matches!(case.text(), "" | "ORIGINAL"));

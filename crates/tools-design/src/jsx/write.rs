@@ -124,6 +124,7 @@ impl Writer<'_, '_> {
         let scene = &self.editor.scene;
         let mut areas = scene.fill_areas(node)?;
         areas.retain(|area| !area.path.is_empty());
+        areas.iter_mut().for_each(|area| area.path = toolyard_fig::closed(&area.path));
         let paints: Vec<_> = areas.iter().map(|area| scene.part_fills(node, view, area.style)).collect();
         let (is_filled, is_stroked) =
             (paints.iter().any(|paints| !paints.is_empty()), !view.shown("strokePaints").is_empty());

@@ -21,6 +21,10 @@ impl Editor<'_> {
                 |name: &str| name != "id" && (has_place || level > 0 || !matches!(name, "x" | "y" | "name"));
             let lines = details.as_object().into_iter().flatten().filter(|(name, _)| counts(name));
             text.extend(lines.map(|(name, value)| format!("{way}{name}: {value}\n")));
+            if self.scene.kind(node) == Kind::Vector {
+                text +=
+                    &format!("{way}d: {}\n", toolyard_fig_render::path_data(&self.scene.stroke_line(node)?));
+            }
             let children = if level < depth { self.scene.children(node)? } else { Vec::new() };
             let step =
                 |child| format!("{way}{} > ", format!("{:.40}", self.scene.name(child)).escape_debug());

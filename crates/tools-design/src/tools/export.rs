@@ -122,6 +122,10 @@ fn export_image(editor: &mut Editor<'_>, given: ExportImage) -> Outcome {
     let known = FORMATS
         .iter()
         .find(|(own, .., endings)| given.format.map_or(endings.contains(&&*ending), |format| format == *own));
+    require!(
+        known.is_some() || given.path.is_none(),
+        "path must end in .png, .jpg or .webp; for other formats see export_svg and export_pdf"
+    );
     let &(_, format, media_type, endings) = known.unwrap_or(&FORMATS[0]);
     let nodes = editor.together(editor.subjects(given.ids.as_deref(), given.page_id.as_deref())?)?;
     let drawing = Drawing::new(

@@ -64,6 +64,15 @@ impl Editor<'_> {
             words.extend(match &value {
                 Json::Number(_) if matches!(&*name, "w" | "h") => None,
                 _ if matches!(&*name, "name" | "constraints") => None,
+                _ if name == "relativeTransform" => {
+                    let (corner, degrees) =
+                        (scene.placement(node).translation(), short(scene.rotation(node)));
+                    let mirrored = if scene.placement(node).determinant() < 0.0 { " mirrored" } else { "" };
+                    Some(format!("x={} y={} rotate={degrees}{mirrored}", short(corner.x), short(corner.y)))
+                }
+                Json::Array(items) if items.iter().all(Json::is_number) && !items.is_empty() => {
+                    Some(format!("{name}={value:.60}"))
+                }
                 Json::Bool(true) => Some(name),
                 Json::Number(number) => Some(format!(
                     "{name}={}{}",

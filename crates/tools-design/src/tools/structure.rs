@@ -144,6 +144,7 @@ struct Arrange {
 
 fn arrange(editor: &mut Editor<'_>, Arrange { ids, mode, gap, cols }: Arrange) -> Outcome {
     let nodes = ids.map_or_else(|| Ok(editor.scene.children(editor.page()?)?), |ids| editor.layers(&ids))?;
+    let nodes: Vec<_> = indexmap::IndexSet::<_>::from_iter(nodes).into_iter().collect();
     let (mode, gap, origin) =
         (mode.unwrap_or(Arrangement::Grid), gap.unwrap_or(40.0), editor.bounds(&nodes).origin());
     let columns = match mode {
