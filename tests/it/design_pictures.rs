@@ -265,3 +265,26 @@ fn svg_is_imported_as_it_looks_and_loads_nothing() {
         "SVG",
     );
 }
+
+#[test]
+fn the_deepest_nesting_is_exported_in_every_way() {
+    let mut design = Design::start(&[]);
+    let top = design.eval(
+        "let parent = figma.currentPage;
+         for (let level = 0; level < 250; level++) {
+           const frame = figma.createFrame();
+           parent.appendChild(frame);
+           Object.assign(parent = frame, {opacity: 0.999, fills: level < 249 ? [] : ['red']});
+         }
+         const top = figma.currentPage.children[0];
+         top.effects = [{type: 'DROP_SHADOW', radius: 2}];
+         return top.id",
+    );
+    assert!(design.picture(top.clone()).get_pixel(50, 50)[0] > 200);
+    for (tool, path) in
+        [("export_svg", "a.svg"), ("export_pdf", "a.pdf"), ("get_html", "a.html"), ("get_jsx", "a.jsx")]
+    {
+        let key = if tool.starts_with("get") { "id" } else { "ids" };
+        design.call(tool, json!({key: if key == "id" { top.clone() } else { json!([top]) }, "path": path}));
+    }
+}

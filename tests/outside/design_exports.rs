@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     Design,
-    pictures::{FEATURES, assert_probes, difference},
+    pictures::{BLUE, FEATURES, RED, assert_probes, difference, flag},
 };
 
 fn open(path: impl Into<PathBuf>, ending: &str) -> RgbaImage {
@@ -176,4 +176,30 @@ fn html_follows_each_kind_of_layout() {
         }
         design.call("update_node", json!({"id": id, "width": 500}));
     }
+}
+
+#[test]
+#[ignore = "needs files that Figma wrote"]
+fn an_image_and_a_new_thumbnail_are_saved_in_each_kind_of_file() {
+    each_file("/*[1]", |name, design, _| {
+        let before = fs::read(design.path("in.fig")).unwrap();
+        fs::write(design.path("flag.png"), flag()).unwrap();
+        let id = design.call("render", json!({"jsx": "<Rect x={-999} />"}))["id"].take();
+        design.call("set_image_fill", json!({"id": id, "path": "flag.png"}));
+        design.save_and_reopen();
+        assert_probes(name, &design.picture(id), &[(10, 50, RED), (90, 50, BLUE)]);
+        let [old, new] = [&before, &fs::read(design.path("out.fig")).unwrap()].map(|file| thumbnail(file));
+        assert!(new != old && new.width().max(new.height()) == 400, "{name}");
+    });
+}
+
+fn thumbnail(file: &[u8]) -> RgbaImage {
+    let mut png = Vec::new();
+    if let Ok(mut zip) = zip::ZipArchive::new(std::io::Cursor::new(&file)) {
+        std::io::copy(&mut zip.by_name("thumbnail.png").unwrap(), &mut png).unwrap();
+    } else {
+        let after = |at: usize| at + 4 + u32::from_le_bytes(file[at..at + 4].try_into().unwrap()) as usize;
+        png = file[after(after(12)) + 4..].into();
+    }
+    image::load_from_memory(&png).unwrap().into_rgba8()
 }
