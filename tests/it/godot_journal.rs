@@ -77,7 +77,7 @@ fn a_batch_that_fails_in_its_last_file_changes_none() {
 }
 
 #[test]
-fn undo_takes_back_any_change_but_never_anothers_work() {
+fn undo_takes_back_any_change_but_never_the_work_of_others() {
     let mut godot = serve(&game(2));
     let before = godot.game.files();
     godot.call("scene.batch.apply", add("A"));

@@ -147,7 +147,9 @@ func _signature(info: Dictionary) -> String:
 		parameters[at] += " = " + var_to_str(info.default_args[at])
 	var result: Dictionary = info["return"]
 	var is_void: bool = result.type == TYPE_NIL and not result.usage & PROPERTY_USAGE_NIL_IS_VARIANT
-	return "%s(%s)%s" % [info.name, ", ".join(parameters), "" if is_void else " -> " + _type(result)]
+	return (
+		"%s(%s)%s" % [info.name, ", ".join(parameters), "" if is_void else " -> " + _type(result)]
+	)
 
 
 func _settings() -> Array:
