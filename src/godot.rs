@@ -14,6 +14,8 @@ use crate::{
     settings::{Defaults, Flags, Settings, Transport},
 };
 
+/// The hidden command that runs one engine.
+pub(crate) const GUARDIAN: &str = "godot-guardian";
 const EXAMPLES: &str = "\
 Examples:
   toolyard godot serve --project my-game
@@ -48,13 +50,16 @@ struct Serve {
     /// A folder in which the client chooses or makes a project; stdio only
     #[arg(long, value_name = "DIR", conflicts_with_all = ["project", "http"], help_heading = "Godot")]
     workspace: Option<PathBuf>,
-    /// core reads; editor also changes files; runtime also reads them whole; full does all [default: core]
+    /// core reads; editor also changes files; runtime also runs the game; full does all [default: core]
     #[arg(long, help_heading = "Godot")]
     profile: Option<Profile>,
     /// Serve over stdio, whatever the file says
     #[arg(long, help_heading = "Godot")]
     stdio: bool,
-    /// Let callers run GDScript of their own, in tools that do so
+    /// Godot's program [default: `godot` on PATH, or in a usual place]
+    #[arg(long, value_name = "FILE", help_heading = "Godot")]
+    godot: Option<PathBuf>,
+    /// Let callers run GDScript of their own, with script.run
     #[arg(long, help_heading = "Godot")]
     allow_scripts: bool,
     /// The largest answer [default: 65536]
@@ -134,6 +139,10 @@ impl Serve {
             .unwrap_or(options.max_bytes)
             .max(4096);
         options.queue = (settings.server.max_running, settings.server.max_queue);
+        options.godot = self.godot.or(settings.project.godot.take());
+        options.guardian =
+            std::env::current_exe().ok().map(|program| (program, vec![GUARDIAN.into(), "--".into()]));
+        options.allow_scripts = self.allow_scripts || settings.project.allow_scripts;
         check(&settings, Some(options.profile), self.allow_scripts)?;
         log::start("godot serve", &settings.log)?;
 
@@ -155,7 +164,7 @@ impl Serve {
             .http
             .as_ref()
             .is_some_and(|http| !http.bind.ip().is_loopback() && !http.gate.is_checked());
-        if may_be_anyone && (self.allow_scripts || settings.project.allow_scripts) {
+        if may_be_anyone && options.allow_scripts {
             warn!(
                 "scripts are allowed, so anyone who can reach this port may run GDScript with your privileges"
             );

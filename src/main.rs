@@ -10,7 +10,7 @@ mod log;
 mod platform;
 mod settings;
 
-use std::process::ExitCode;
+use std::{ffi::OsString, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 
@@ -36,6 +36,11 @@ enum Command {
     CheckConfig(check_config::Command),
     #[command(name = design::WORKER, hide = true)]
     ScriptWorker,
+    #[command(name = godot::GUARDIAN, hide = true)]
+    Guardian {
+        program: OsString,
+        arguments: Vec<OsString>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -46,6 +51,10 @@ fn main() -> ExitCode {
         Command::ScriptWorker => {
             toolyard_tools_design::run_script_worker().map_err(|error| Stop::Failed(error.into()))
         }
+        Command::Guardian { program, arguments } => match toolyard_engine::guard(&program, &arguments) {
+            Ok(status) => return status.into(),
+            Err(error) => Err(Stop::Missing(error.into())),
+        },
         Command::Demo(command) => command.run(),
         Command::CheckConfig(command) => command.run(),
     };

@@ -184,6 +184,7 @@ pub(super) enum Capability {
 pub(crate) struct ProjectKeys {
     pub(crate) root: Option<PathBuf>,
     pub(crate) profile: Option<Profile>,
+    pub(crate) godot: Option<PathBuf>,
     pub(crate) allow_scripts: bool,
     pub(crate) has_android: bool,
     /// What the profile must grant.
@@ -265,6 +266,7 @@ impl Config {
         Ok(ProjectKeys {
             root: self.project_root.clone(),
             profile: self.profile,
+            godot: self.godot_binary.clone(),
             allow_scripts: self.allow_scripts,
             has_android: self.android.sdk.is_some() || self.android.java_home.is_some(),
             capabilities: capabilities

@@ -10,7 +10,7 @@ fn the_tools_are_as_reviewed_and_small() {
     let [core, editor, runtime, full] = ["core", "editor", "runtime", "full"]
         .map(|profile| game.serve(&["--profile", profile]).server.tools());
     assert_eq!(core.len(), 22);
-    assert!(core.iter().chain(&runtime).all(|tool| tool["annotations"]["readOnlyHint"] == true));
+    assert!(core.iter().all(|tool| tool["annotations"]["readOnlyHint"] == true));
     assert!(editor.iter().chain(&runtime).all(|tool| full.contains(tool)));
     assert!(json!(core).to_string().len() < 15_000 && json!(full).to_string().len() < 110_000);
     insta::assert_json_snapshot!(full);
@@ -134,4 +134,18 @@ fn a_file_and_its_variables_choose_the_project_and_profile() {
     let mut godot = Godot { server: Stdio::start(&mut command), game };
     godot.call("file.create", json!({"path": "a.txt", "content": ""}));
     assert!(!godot.game.path(".godot-mcp").exists() && godot.game.path("../state/godot").exists());
+}
+
+#[test]
+fn engine_tools_say_what_they_lack() {
+    let game = Game::new("== a.gd\nextends Node");
+    for (program, cause) in [
+        ("no-such-godot", "unavailable: no-such-godot is not a program; install Godot 4"),
+        ("/bin/true", "is not Godot 4"),
+    ] {
+        let mut godot = game.serve(&["--profile", "full", "--godot", program]);
+        godot.fails("script.check", json!({"script": "a.gd"}), cause);
+        godot.fails("script.run", json!({"source": "func run(): pass"}), "permission_denied");
+        godot.fails("project.run", json!({}), "no main scene");
+    }
 }

@@ -9,6 +9,7 @@ mod figma;
 mod gitea;
 mod godot_edits;
 mod godot_engine;
+mod godot_headless;
 mod godot_text;
 mod namespace;
 mod nginx;

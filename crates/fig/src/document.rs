@@ -28,6 +28,8 @@ pub struct Document {
     pub(crate) container: Container,
     /// Images that were added to a zip, by their hashes. They are saved only while a node uses them.
     pub(crate) images: BTreeMap<Bytes, Bytes>,
+    /// The blobs of those that were added to a bare file.
+    pub(crate) image_blobs: HashMap<Bytes, usize>,
     envelope: Envelope,
     schema: Arc<Schema>,
     outline: Outline,
@@ -112,6 +114,7 @@ impl Document {
             budget: usize::MAX,
             file_blobs: blobs.len(),
             images: BTreeMap::new(),
+            image_blobs: HashMap::default(),
             added_blobs: HashMap::default(),
             history: History::default(),
             schema: Arc::new(schema),

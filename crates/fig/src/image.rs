@@ -53,15 +53,20 @@ impl Scene<'_> {
         let hash = Bytes::copy_from_slice(&Sha1::digest(&bytes));
         let image = record! {"hash": Value::Bytes(hash.clone()), "name": ""};
         match self.document.container {
-            Container::Bare => Ok(image.with("dataBlob", self.document.add_blob(bytes))),
+            Container::Bare => {
+                let blob = self.document.add_blob(bytes);
+                self.document.image_blobs.insert(hash, blob);
+                Ok(image.with("dataBlob", blob))
+            }
             Container::Zip(_) => self.document.add_image(hash, bytes).map(|()| image),
         }
     }
 
     /// A paint's `image` for the one in the document that has this hash.
     pub fn find_image(&self, hash: &[u8]) -> Result<Option<Record>> {
-        let hash = Value::Bytes(Bytes::copy_from_slice(hash));
-        let mut image = record! {"hash": &hash, "name": ""};
+        let (added, hash) =
+            (self.document.image_blobs.get(hash).copied(), Value::Bytes(Bytes::copy_from_slice(hash)));
+        let mut image = record! {"hash": &hash, "name": "", "dataBlob": added};
         if let (Container::Bare, Value::Bytes(sign)) = (&self.document.container, &hash) {
             let users =
                 self.document.mentioning(&[sign.to_vec()]).into_iter().map(|guid| self.get(self.node(guid)));

@@ -12,6 +12,11 @@ use crate::{Outcome, editor::Editor, require, store::Store, values::within};
 /// How much of a file is read to tell its kind.
 const START: u64 = 4096;
 
+/// Runs `work` with stack enough for the deepest drawing. The libraries that write one recurse, and so does dropping it.
+pub(crate) fn with_room<T>(work: impl FnOnce() -> T) -> T {
+    stacker::grow(64 << 20, work)
+}
+
 pub(crate) struct Export {
     path: PathBuf,
     bytes: Vec<u8>,

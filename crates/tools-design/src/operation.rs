@@ -55,7 +55,7 @@ impl Operation {
     }
 
     pub(crate) fn exporting(self) -> Self {
-        Self { may_export: self.name != "export_assets", ..self }
+        Self { may_export: true, ..self }
     }
 
     pub(crate) fn tool(&'static self, store: &Arc<Store>) -> Tool {
@@ -63,17 +63,26 @@ impl Operation {
         Tool::with_schema(
             self.name,
             description,
-            if self.may_export && store.options.read_only { Effect::Read } else { self.effect },
+            if self.may_export && store.options.read_only && self.name != "export_assets" {
+                Effect::Read
+            } else {
+                self.effect
+            },
             schema,
             Arc::new(Bound { operation: self, store: Arc::clone(store) }),
         )
+    }
+
+    fn run(&self, editor: &mut Editor<'_>, arguments: Arguments) -> Outcome {
+        let run = || (self.run)(editor, arguments);
+        if self.may_export { crate::exports::with_room(run) } else { run() }
     }
 
     /// Checks the arguments as a call's are, and runs it.
     pub(crate) fn step(&self, editor: &mut Editor<'_>, arguments: Json) -> Outcome {
         let arguments = self.checker.get_or_init(|| (self.schema)().0).accept(arguments, without_nulls)?;
         crate::require!(!arguments.contains_key(DOCUMENT), "give {DOCUMENT} to the batch, not to a step");
-        let answer = (self.run)(editor, arguments)?;
+        let answer = self.run(editor, arguments)?;
         editor.scene.settle()?;
         Ok(answer)
     }
@@ -107,7 +116,7 @@ impl Handler for Bound {
                     {
                         open.before_long_work(held);
                     }
-                    Editor::transact(store, held, |editor| (operation.run)(editor, arguments))
+                    Editor::transact(store, held, |editor| operation.run(editor, arguments))
                 })
                 .await
         })

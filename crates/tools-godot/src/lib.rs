@@ -4,15 +4,18 @@
 
 mod change;
 mod context;
+mod engine;
 mod options;
 mod prompts;
 mod recipes;
+mod repeats;
 mod schema;
 mod status;
 mod tool;
 mod tools;
 mod toolset;
 mod usage;
+mod versions;
 mod workspace;
 
 pub use options::{Options, Profile, Start};

@@ -1,6 +1,6 @@
 //! How the toolset is set up.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{ffi::OsString, path::PathBuf, sync::Arc};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -67,11 +67,24 @@ pub struct Options {
     pub max_bytes: usize,
     /// How many calls a caller may have running, and waiting. They are only reported.
     pub queue: (usize, usize),
+    /// Godot's program. With `None` it is looked for.
+    pub godot: Option<PathBuf>,
+    /// A program and its arguments that call [`toolyard_engine::guard`] with those after them. Without it, no engine runs.
+    pub guardian: Option<(PathBuf, Vec<OsString>)>,
+    /// Whether callers may run GDScript of their own.
+    pub allow_scripts: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let kernel = toolyard_mcp::Options::default();
-        Self { profile: Profile::Core, max_bytes: 64 << 10, queue: (kernel.max_running, kernel.max_queue) }
+        Self {
+            profile: Profile::Core,
+            max_bytes: 64 << 10,
+            queue: (kernel.max_running, kernel.max_queue),
+            godot: None,
+            guardian: None,
+            allow_scripts: false,
+        }
     }
 }

@@ -93,6 +93,8 @@ fn health(shared: &Shared, mode: &str) -> Json {
     });
     let (is_ready, is_pending) =
         (checked.is_ok(), shared.project.get().is_some_and(|project| project.has_pending()));
+    let engine =
+        toolyard_engine::Engine::locate(shared.options.godot.as_deref()).err().map(|error| error.message);
     let status = if is_ready { "ready" } else { "unavailable" };
     let pending = is_pending
         .then_some("a change is under way, or was cut off; a server that can write settles it by itself");
@@ -105,6 +107,7 @@ fn health(shared: &Shared, mode: &str) -> Json {
         "components": [
             {"component": "project", "status": status, "message": checked.err().map(|error| error.message).or(pending.map(Into::into))},
             {"component": "index", "status": status},
+            {"component": "engine", "status": if engine.is_none() { "ready" } else { "unavailable" }, "message": engine},
             {"component": "scheduler", "status": "ready"},
         ],
         "journal": {"pending": is_pending, "quarantined": 0},

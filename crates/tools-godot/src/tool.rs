@@ -13,6 +13,7 @@ use crate::{
     CONTRACT, Json, Profile,
     change::{self, Controls},
     context::{Context, Page},
+    repeats::Once,
     schema::{self, With},
     toolset::{Shared, failure},
 };
@@ -24,6 +25,7 @@ pub(crate) type Profiles = &'static [Profile];
 pub(crate) const EVERY: Profiles = &[Profile::Core, Profile::Editor, Profile::Runtime];
 pub(crate) const BEYOND_CORE: Profiles = &[Profile::Editor, Profile::Runtime];
 pub(crate) const EDITOR: Profiles = &[Profile::Editor];
+pub(crate) const RUNTIME: Profiles = &[Profile::Runtime];
 
 /// When a tool is listed.
 #[derive(Clone, Copy, PartialEq)]
@@ -99,6 +101,24 @@ impl Declared {
             (EDITOR, Stage::Bound, effect),
             move |shared, caller, arguments, own, controls: Controls| {
                 change::transact(shared, caller, (name, arguments), &controls, |cx| run(cx, own))
+            },
+        )
+    }
+
+    /// A tool that runs the engine, and so the project's own code.
+    pub(crate) fn engine<A: DeserializeOwned + JsonSchema + 'static>(
+        name: &'static str,
+        profiles: Profiles,
+        effect: Effect,
+        run: fn(&mut Context, A) -> Result<Json>,
+    ) -> Self {
+        Self::bare(
+            name,
+            (profiles, Stage::Bound, effect),
+            move |shared, caller, arguments, own, once: Once| {
+                shared.repeats.answer(&caller.principal, once, json!([name, arguments]), || {
+                    run(&mut Context::new(shared, caller, Page::default())?, own)
+                })
             },
         )
     }

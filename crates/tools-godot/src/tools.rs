@@ -5,6 +5,7 @@ mod assets;
 mod authoring;
 mod dependencies;
 mod files;
+mod headless;
 mod history;
 mod metrics;
 mod project;
@@ -63,6 +64,7 @@ pub(crate) fn offered(profile: Profile, is_bound: bool) -> impl Iterator<Item = 
             settings::tools,
             authoring::tools,
             history::tools,
+            headless::tools,
         ];
         subjects.into_iter().flat_map(|subject| subject()).collect()
     });

@@ -13,7 +13,9 @@ use toolyard_mcp::{
     model::{Prompt, PromptMessage, Resource, ResourceContents},
 };
 
-use crate::{Json, Options, Start, prompts, status, tools, workspace::Workspace};
+use crate::{
+    Json, Options, Start, engine::Engines, prompts, repeats::Repeats, status, tools, workspace::Workspace,
+};
 
 /// The Godot tools.
 pub struct GodotToolset(Arc<Shared>);
@@ -24,6 +26,8 @@ pub(crate) struct Shared {
     pub(crate) project: OnceLock<Arc<Project>>,
     pub(crate) workspace: Option<Workspace>,
     pub(crate) uploads: tools::Uploads,
+    pub(crate) engines: Engines,
+    pub(crate) repeats: Repeats,
     pub(crate) running: AtomicUsize,
     pub(crate) changes: Changes,
 }
@@ -35,8 +39,17 @@ impl GodotToolset {
             Start::Project(project) => (Some(project), None),
             Start::Workspace(folder, state) => (None, Some(Workspace::open(&folder, state)?)),
         };
-        let (uploads, running, changes) = Default::default();
-        let shared = Shared { options, project: OnceLock::new(), workspace, uploads, running, changes };
+        let (uploads, engines, repeats, running, changes) = Default::default();
+        let shared = Shared {
+            options,
+            project: OnceLock::new(),
+            workspace,
+            uploads,
+            engines,
+            repeats,
+            running,
+            changes,
+        };
         project.into_iter().for_each(|project| _ = shared.bind(&project));
         Ok(Self(shared.into()))
     }

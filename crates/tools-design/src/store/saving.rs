@@ -41,7 +41,7 @@ impl Store {
             let scene = held.document.scene(&self.fonts);
             toolyard_fig_render::thumbnail(&scene, held.view.page(&scene).ok()?, &held.images).ok()
         };
-        catch_unwind(AssertUnwindSafe(draw)).ok().flatten()
+        catch_unwind(AssertUnwindSafe(|| crate::exports::with_room(draw))).ok().flatten()
     }
 
     fn replace(&self, held: &mut Held, snapshot: &Snapshot, place: &Place<'_>, overwrite: bool) -> Outcome {

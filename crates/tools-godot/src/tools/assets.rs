@@ -179,7 +179,11 @@ struct Status {
 }
 
 fn status(cx: &mut Context, Status { path }: Status) -> Result<Json> {
-    let (file, view) = (cx.file(&path)?, &cx.view);
+    status_of(cx, &path)
+}
+
+pub(super) fn status_of(cx: &Context, path: &str) -> Result<Json> {
+    let (file, view) = (cx.file(path)?, &cx.view);
     let import = match view.find(&format!("{}.import", file.path))?.as_ref().map(|sidecar| &sidecar.content) {
         Some(Content::Import(import)) => import_state(view, &file.path, import),
         _ => json!({"state": "not_imported"}),

@@ -1,0 +1,55 @@
+//! The answers of calls that ran the engine, for a caller who repeats one. Changes have theirs in the journal.
+
+use std::collections::VecDeque;
+
+use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toolyard_godot::{Result, require};
+use toolyard_mcp::Principal;
+
+use crate::Json;
+
+const KEPT: usize = 100;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Once {
+    /// A repeat with this id gets the first answer
+    idempotency_id: Option<String>,
+}
+
+/// The newest last.
+#[derive(Default)]
+pub(crate) struct Repeats(Mutex<VecDeque<Answered>>);
+
+struct Answered {
+    key: (Principal, String),
+    request: Json,
+    answer: Json,
+}
+
+impl Repeats {
+    /// The answer that this request had, or else that of `run`.
+    pub(crate) fn answer(
+        &self,
+        principal: &Principal,
+        once: Once,
+        request: Json,
+        run: impl FnOnce() -> Result<Json>,
+    ) -> Result<Json> {
+        let Some(key) = once.idempotency_id.map(|id| (principal.clone(), id)) else { return run() };
+        if let Some(first) = self.0.lock().iter().find(|first| first.key == key) {
+            require!(first.request == request, Conflict, "that idempotencyId was used for another request");
+            let mut answer = first.answer.clone();
+            answer["replayed"] = true.into();
+            return Ok(answer);
+        }
+        let (answer, mut all) = (run()?, self.0.lock());
+        all.push_back(Answered { key, request, answer: answer.clone() });
+        if all.len() > KEPT {
+            all.pop_front();
+        }
+        Ok(answer)
+    }
+}

@@ -1,0 +1,206 @@
+//! The tools that run the engine.
+
+use std::{fs, time::Duration};
+
+use serde_json::{Value, json};
+
+use crate::support::{Game, Godot, Stdio, eventually};
+
+const GAME: &str = r#"
+== project.godot
+config_version=5
+
+[application]
+
+run/main_scene="res://main.tscn"
+
+[autoload]
+
+Score="*res://score.gd"
+== score.gd
+extends Node
+var points := 3
+== actor.gd
+class_name Actor
+extends Node
+func speed() -> int:
+	return 2
+== limits.gd
+const TOP := 9
+== icon.svg
+<svg xmlns="http://www.w3.org/2000/svg" width="4" height="4"><rect width="4" height="4"/></svg>
+== main.gd
+extends Actor
+const Limits := preload("res://limits.gd")
+const ICON := preload("res://icon.svg")
+func _ready() -> void:
+	print("total ", speed() + Score.points + Limits.TOP + ICON.get_width())
+	get_tree().quit()
+== main.tscn
+[gd_scene format=3]
+
+[ext_resource type="Script" path="res://main.gd" id="1"]
+
+[node name="Main" type="Node"]
+script = ExtResource("1")
+"#;
+
+fn serve(game: &Game) -> Godot {
+    let mut command = game.command(&["--profile", "full", "--allow-scripts", "--godot"]);
+    command
+        .arg(std::env::var_os("GODOT").expect("$GODOT is not set; run `cargo xtask outside`"))
+        .env("API_SECRET", "hidden");
+    command.envs(
+        ["CONFIG", "DATA", "CACHE"].map(|kind| (format!("XDG_{kind}_HOME"), game.path("..").join(kind))),
+    );
+    Godot { server: Stdio::start(&mut command), game: game.clone() }
+}
+
+fn place(answer: &Value) -> (&str, u64) {
+    let first = &answer["diagnostics"][0];
+    first["path"].as_str().zip(first["line"].as_u64()).unwrap_or_else(|| panic!("{answer}"))
+}
+
+/// The processes whose command lines name the project.
+fn processes(game: &Game) -> usize {
+    let folder = game.path("").display().to_string();
+    let lines = fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .filter_map(|entry| fs::read_to_string(entry.path().join("cmdline")).ok());
+    lines.filter(|line| line.contains(folder.trim_end_matches('/')) && line.contains("--headless")).count()
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn a_game_runs_and_a_planted_bug_has_its_line_and_stack() {
+    let mut godot = serve(&Game::new(GAME));
+    let clean = godot.call("project.run", json!({}));
+    assert_eq!(
+        (&clean["verdict"], &clean["output"], &clean["diagnostics"]),
+        (&json!("passed"), &json!("total 18\n"), &json!([]))
+    );
+    let imported = godot.call(
+        "project.import.run",
+        json!({"assets": ["icon.svg"], "expected_artifacts": ["icon.svg.import", "none.txt"]}),
+    );
+    assert_eq!(
+        (&imported["verdict"], &imported["missing_artifacts"]),
+        (&json!("inconclusive"), &json!(["none.txt"])),
+        "{imported}"
+    );
+
+    godot.game.write(
+        "main.gd",
+        "extends Node\nfunc _process(_delta):\n\thurt(null)\nfunc hurt(enemy):\n\tenemy.health -= 1\n",
+    );
+    let buggy = godot.call("project.run", json!({"deadline_ms": 2500}));
+    assert_eq!(
+        (&buggy["verdict"], place(&buggy), &buggy["exit_code"]),
+        (&json!("failed"), ("main.gd", 5), &Value::Null)
+    );
+    let [only] = &buggy["diagnostics"].as_array().unwrap()[..] else { panic!("{buggy}") };
+    assert!(
+        only["count"].as_u64() > Some(1)
+            && only["stack"][1] == json!({"function": "_process", "path": "main.gd", "line": 3}),
+        "{only}"
+    );
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn a_warm_engine_follows_each_kind_of_change() {
+    let mut godot = serve(&Game::new(GAME));
+    let check = |godot: &mut Godot| godot.call("script.check", json!({"script": "main.gd"}));
+    for (path, old, new) in [
+        ("actor.gd", "speed", "pace"),
+        ("actor.gd", "class_name Actor", "class_name Player"),
+        ("project.godot", "Score=", "Tally="),
+        ("limits.gd", "TOP", "MOST"),
+    ] {
+        assert_eq!(
+            [check(&mut godot), check(&mut godot)].map(|answer| answer["diagnostics"].clone()),
+            [json!([]), json!([])]
+        );
+        assert_eq!(processes(&godot.game), 2, "an engine and its guardian stay");
+        let text = godot.game.read(path);
+        godot.game.write(path, text.replace(old, new));
+        let (warm, fresh) = (check(&mut godot), check(&mut serve(&godot.game)));
+        assert_eq!(
+            (&warm["verdict"], place(&warm).0, &warm["diagnostics"]),
+            (&json!("failed"), "main.gd", &fresh["diagnostics"]),
+            "{new}"
+        );
+        assert_eq!(warm["diagnostics"].as_array().unwrap().len(), 1, "{warm}");
+        godot.game.write(path, text);
+    }
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn a_shader_has_its_uniforms_or_its_error() {
+    let mut godot = serve(&Game::new(
+        "== a.gdshader\nshader_type canvas_item;\nuniform float glow;\nvoid fragment() { COLOR.r = glow; }",
+    ));
+    let good = godot.call("shader.check", json!({"path": "a.gdshader"}));
+    assert_eq!(
+        (&good["verdict"], &good["uniforms"]),
+        (&json!("passed"), &json!([{"name": "glow", "type": "float"}]))
+    );
+    godot.game.write("a.gdshader", godot.game.read("a.gdshader").replace("= glow", "= gloom"));
+    assert_eq!(place(&godot.call("shader.check", json!({"path": "a.gdshader"}))), ("a.gdshader", 3));
+    godot.fails("script.check", json!({"script": "a.gdshader"}), "not a .gd file");
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn a_script_that_goes_wrong_costs_its_call_alone() {
+    let mut godot = serve(&Game::new(GAME));
+    let write = "func run():\n\tFileAccess.open('res://made.txt', FileAccess.WRITE).store_line('x')\n\treturn Vector2(Score.points, 1)";
+    let copied = godot.call("script.run", json!({"source": write, "context": "copy"}));
+    assert_eq!(copied["changes"], json!([{"change": "added", "path": "made.txt"}]), "{copied}");
+    assert!(!godot.game.path("made.txt").exists());
+    assert_eq!(
+        place(&godot.call("script.run", json!({"source": "func run():\n\treturn nothing"}))),
+        ("<source>", 2)
+    );
+    for (source, cause) in [
+        ("func run():\n\twhile true: print('again')", "timeout"),
+        ("func run():\n\tOS.crash('on purpose')", "crashed"),
+        ("extends Node\nfunc run():\n\tget_tree().quit(3)\n\tawait ready", "status 3"),
+        ("var idle", "func run()"),
+    ] {
+        godot.fails("script.run", json!({"source": source, "deadline_ms": 3000}), cause);
+    }
+    assert_eq!(
+        godot.call("script.run", json!({"source": write}))["value"],
+        json!({"type": "vector2", "value": {"x": 3.0, "y": 1.0}})
+    );
+    assert_eq!(godot.game.read("made.txt"), "x\n");
+    let once = json!({"source": "func run(): return [OS.get_environment('API_SECRET'), OS.get_process_id()]", "idempotencyId": "a"});
+    let [first, second] = [(); 2].map(|()| godot.call("script.run", once.clone()));
+    assert!(
+        first["value"] == second["value"]
+            && second["replayed"] == true
+            && !first.to_string().contains("hidden"),
+        "{first}"
+    );
+    assert_eq!(processes(&godot.game), 0);
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn no_engine_outlives_a_server_that_is_killed() {
+    let mut godot = serve(&Game::new(GAME));
+    godot.game.write("main.gd", "extends Node\nfunc _ready():\n\twhile true: pass\n");
+    godot.call("script.check", json!({"script": "main.gd"}));
+    let (game, files) = (godot.game.clone(), godot.game.files());
+    godot.server.send(&crate::support::call(
+        "project.run",
+        json!({"deadline_ms": Duration::from_secs(600).as_millis()}),
+    ));
+    eventually(|| (processes(&game) == 4).then_some(()));
+    drop(godot);
+    eventually(|| (processes(&game) == 0).then_some(()));
+    assert_eq!(game.files(), files);
+}
