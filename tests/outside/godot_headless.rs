@@ -117,6 +117,7 @@ fn a_warm_engine_follows_each_kind_of_change() {
         ("actor.gd", "class_name Actor", "class_name Player"),
         ("project.godot", "Score=", "Tally="),
         ("limits.gd", "TOP", "MOST"),
+        ("main.gd", "get_tree().quit()", "var _wrong: int = 'text'"),
     ] {
         assert_eq!(
             [check(&mut godot), check(&mut godot)].map(|answer| answer["diagnostics"].clone()),

@@ -112,12 +112,15 @@ impl Log {
             return;
         };
         let has_room = self.diagnostics.len() < MAX_DIAGNOSTICS;
-        match self
-            .diagnostics
-            .iter_mut()
-            .find(|old| (&old.message, &old.path, old.line) == (&new.message, &new.path, new.line))
-        {
-            Some(old) => old.count += 1,
+        // Godot words one fault in a line of code in several ways.
+        let are_parse_errors =
+            |old: &Diagnostic| [old, &new].iter().all(|one| one.message.starts_with("Parse Error"));
+        let is_same = |old: &&mut Diagnostic| {
+            (&old.path, old.line) == (&new.path, new.line)
+                && (old.message == new.message || are_parse_errors(old))
+        };
+        match self.diagnostics.iter_mut().find(is_same) {
+            Some(old) => old.count += usize::from(old.message == new.message),
             None if has_room => self.diagnostics.push(new),
             None => self.is_truncated = true,
         }
