@@ -55,6 +55,11 @@ impl Game {
         self.0.path().canonicalize().unwrap().join("my game").join(name)
     }
 
+    /// A path outside the project, that goes with it.
+    pub fn beside(&self, name: &str) -> PathBuf {
+        self.0.path().canonicalize().unwrap().join(name)
+    }
+
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();

@@ -95,8 +95,8 @@ fn lint(shell: &Shell, programs: &Programs<'_>) -> anyhow::Result<()> {
     cmd!(shell, "{python}/ruff check --no-cache").run()?;
     cmd!(shell, "{python}/ruff format --check --no-cache").run()?;
     cmd!(shell, "{python}/mypy --strict --cache-dir target/mypy xtask").run()?;
-    cmd!(shell, "{python}/gdlint crates").run()?;
-    cmd!(shell, "{python}/gdformat --check crates").run()?;
+    cmd!(shell, "{python}/gdlint crates src").run()?;
+    cmd!(shell, "{python}/gdformat --check crates src").run()?;
     let scripts = ["figma", "jsx"].map(|name| format!("crates/tools-design/src/script/{name}.js"));
     for script in scripts {
         cmd!(shell, "{conda}/node {node}/typescript/bin/tsc --allowJs --checkJs --strict --noEmit --lib es2023 {script}").run()?;

@@ -8,7 +8,7 @@ use std::{
 
 use toolyard_godot::{Result, error, require};
 
-use crate::Process;
+use crate::Deadline;
 
 const NAMES: [&str; 5] = ["godot", "godot4", "Godot", "godot-mono", "org.godotengine.Godot"];
 /// From the root, or else from the user's home.
@@ -40,7 +40,9 @@ impl Engine {
     pub fn locate(named: Option<&Path>) -> Result<PathBuf> {
         if let Some(named) = named {
             return which::which(named)
-                .map_err(|_| error!(Unavailable, "{} is not a program; {ADVICE}", named.display()));
+                .ok()
+                .and_then(|path| std::path::absolute(path).ok())
+                .ok_or_else(|| error!(Unavailable, "{} is not a program; {ADVICE}", named.display()));
         }
         let home =
             directories::BaseDirs::new().map(|folders| folders.home_dir().to_owned()).unwrap_or_default();
@@ -56,9 +58,12 @@ impl Engine {
     /// Finds it, and asks it for its version.
     pub fn find(named: Option<&Path>, guardian: (PathBuf, Vec<OsString>)) -> Result<Self> {
         let engine = Self { path: Self::locate(named)?, version: String::new(), guardian };
-        let (_, log) = Process::start(&engine, &["--version".as_ref()])?.finish(Duration::from_secs(20));
-        let version = log
-            .output()
+        let process = engine.launch_other(&engine.path)?.with(["--version"]).headless()?;
+        process.finish(&Deadline::after(Duration::from_secs(20)));
+        let version = process
+            .log()
+            .output
+            .text()
             .lines()
             .rfind(|line| line.starts_with(|first: char| first.is_ascii_digit()))
             .map(String::from);

@@ -4,31 +4,31 @@ use std::{
     ffi::OsString,
     io,
     process::{Child, Command, ExitStatus, Stdio},
-    sync::Arc,
     thread,
     time::Duration,
 };
 
-use parking_lot::Mutex;
+use crate::Deadline;
 
-/// How often the engine is asked whether it has ended.
+/// Names a folder that is to go with a program which is no longer wanted.
+pub(crate) const SCRATCH: &str = "TOOLYARD_SCRATCH";
+/// How often the program is asked whether it has ended.
 const POLL: Duration = Duration::from_millis(5);
+/// How long it has to clear up, as Xvfb does its socket.
+const GRACE: Duration = Duration::from_millis(500);
 
-/// Runs a program with this one's input and output, until it ends or that input does. Returns its status as a shell would.
+/// Runs a program with this one's output, until it ends or this one's input does. Returns its status as a shell would.
 pub fn guard(program: &OsString, arguments: &[OsString]) -> io::Result<u8> {
-    let mut child = apart(Command::new(program).args(arguments).stdin(Stdio::piped())).spawn()?;
-    let (input, is_wanted) = (child.stdin.take(), Arc::new(Mutex::new(true)));
-    let wanted = Arc::clone(&is_wanted);
-    thread::spawn(move || {
-        // An engine may close its input and go on.
-        _ = input.map(|mut input| io::copy(&mut io::stdin(), &mut input));
-        _ = io::copy(&mut io::stdin(), &mut io::sink());
-        *wanted.lock() = false;
-    });
-    while *is_wanted.lock() && child.try_wait()?.is_none() {
+    let mut child =
+        apart(Command::new(program).args(arguments).env_remove(SCRATCH).stdin(Stdio::null())).spawn()?;
+    let input = thread::spawn(|| io::copy(&mut io::stdin(), &mut io::sink()));
+    while !input.is_finished() && child.try_wait()?.is_none() {
         thread::sleep(POLL);
     }
-    kill_all(&mut child);
+    end_all(&mut child);
+    if let Some(scratch) = std::env::var_os(SCRATCH).filter(|_| input.is_finished()) {
+        _ = std::fs::remove_dir_all(scratch);
+    }
     child.wait().map(status)
 }
 
@@ -39,13 +39,19 @@ pub(crate) fn apart(command: &mut Command) -> &mut Command {
     command
 }
 
-fn kill_all(child: &mut Child) {
-    #[cfg(unix)]
-    let _ = rustix::process::kill_process_group(
-        rustix::process::Pid::from_child(child),
-        rustix::process::Signal::KILL,
-    );
+#[cfg(unix)]
+fn end_all(child: &mut Child) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+    let group = Pid::from_child(child);
+    _ = kill_process_group(group, Signal::TERM);
+    Deadline::after(GRACE).poll(POLL / 5, || child.try_wait().ok()?);
+    _ = kill_process_group(group, Signal::KILL);
+}
+
+#[cfg(not(unix))]
+fn end_all(child: &mut Child) {
     _ = child.kill();
+    Deadline::after(GRACE).poll(POLL, || child.try_wait().ok()?);
 }
 
 fn status(status: ExitStatus) -> u8 {

@@ -1,16 +1,25 @@
-//! Finds, runs and supervises the Godot engine.
+//! Finds, runs and supervises the Godot engine, and talks to our scripts in it.
 //!
 //! Each engine runs under a guardian: a second copy of the program, which calls [`guard`]. When the pipe to that
 //! closes, for whatever reason, it kills the engine and all that the engine started.
 
+mod deadline;
 mod find;
 mod guardian;
+mod guest;
+mod launch;
+mod link;
 mod log;
 mod process;
-mod worker;
+mod screen;
+pub mod scripts;
 
+pub use deadline::{Deadline, Withdrawal};
 pub use find::Engine;
 pub use guardian::guard;
-pub use log::{Diagnostic, Frame, Log};
+pub use guest::Guest;
+pub use launch::Launch;
+pub use link::{Fault, Link, Reply, refusal};
+pub use log::{Diagnostic, Frame, Log, Transcript};
 pub use process::{End, Process};
-pub use worker::{Request, Worker};
+pub use screen::Screen;

@@ -1,6 +1,6 @@
 //! What an engine prints, as errors with their places and as plain output. Both are bounded.
 
-use std::{collections::VecDeque, sync::LazyLock};
+use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::Serialize;
@@ -8,8 +8,8 @@ use serde::Serialize;
 const MAX_DIAGNOSTICS: usize = 200;
 const MAX_FRAMES: usize = 16;
 const MESSAGE_BYTES: usize = 1000;
-/// The newest are kept.
-const OUTPUT_BYTES: usize = 64 << 10;
+/// Of a transcript. The newest are kept.
+const KEPT_BYTES: usize = 4 << 20;
 const HEADS: [(&str, &str); 4] = [
     ("SCRIPT ERROR: ", "error"),
     ("SHADER ERROR: ", "error"),
@@ -17,7 +17,9 @@ const HEADS: [(&str, &str); 4] = [
     ("WARNING: ", "warning"),
 ];
 /// Healthy projects print these.
-const NOISE: [&str; 5] = [
+const NOISE: [&str; 7] = [
+    "Could not set V-Sync mode",
+    "Xlib: extension",
     "ObjectDB Snapshots directory",
     "leaked at exit",
     "still in use at exit",
@@ -30,7 +32,7 @@ const ECHOES: [&str; 3] =
 
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("it is a pattern"));
 static PROGRESS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^\[ +([0-9]+%|DONE) \] [a-z_]+").expect("it is a pattern"));
+    LazyLock::new(|| Regex::new(r"^\[ +(?:([0-9]+)%|DONE) \] ([a-z_]+)").expect("it is a pattern"));
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^\s+(?:at:|\[[0-9]+\]) (.*?) ?\(((?:[a-z]+://.*|[^()]*)):(-?[0-9]+)\)$")
         .expect("it is a pattern")
@@ -63,15 +65,42 @@ pub struct Frame {
     pub line: u32,
 }
 
+/// The end of a text that grows.
+#[derive(Default)]
+pub struct Transcript {
+    text: String,
+    /// The bytes ahead of those that are kept.
+    pub dropped: usize,
+}
+
+impl Transcript {
+    fn add(&mut self, line: &str) {
+        self.text.extend([line, "\n"]);
+        if self.text.len() > 2 * KEPT_BYTES {
+            self.dropped +=
+                self.text.drain(..self.text.ceil_char_boundary(self.text.len() - KEPT_BYTES)).as_str().len();
+        }
+    }
+
+    /// What is kept.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+}
+
 /// All that was printed over some time.
 #[derive(Default)]
 pub struct Log {
     diagnostics: Vec<Diagnostic>,
     /// The last one, whose places may still follow.
     open: Option<Diagnostic>,
-    output: VecDeque<String>,
-    output_bytes: usize,
-    /// Whether diagnostics or lines were dropped.
+    /// The lines of errors and warnings.
+    pub errors: Transcript,
+    /// The other lines.
+    pub output: Transcript,
+    /// The editor's last task, and its percentage.
+    pub progress: Option<(String, u8)>,
+    /// Whether diagnostics were dropped.
     pub is_truncated: bool,
 }
 
@@ -82,9 +111,9 @@ impl Log {
         if let Some(open) = &mut self.open
             && (line.trim_start().starts_with("GDScript backtrace") || open.add_place(&line))
         {
-            return;
+            return self.errors.add(&line);
         }
-        self.close();
+        self.is_truncated |= self.open.take().is_some_and(|new| !new.join(&mut self.diagnostics));
         let head = HEADS.iter().find_map(|(head, severity)| {
             Some((line.trim_start_matches("USER ").strip_prefix(head)?, *severity))
         });
@@ -92,55 +121,69 @@ impl Log {
             let message = message[..message.floor_char_boundary(MESSAGE_BYTES)].into();
             self.open =
                 Some(Diagnostic { severity, message, path: None, line: None, stack: Vec::new(), count: 1 });
-            return;
-        }
-        if PROGRESS.is_match(&line) {
-            return;
-        }
-        let kept = &line[..line.floor_char_boundary(OUTPUT_BYTES - 1)];
-        self.output_bytes += kept.len() + 1;
-        self.output.push_back(kept.into());
-        while self.output_bytes > OUTPUT_BYTES {
-            self.output_bytes -= self.output.pop_front().map_or(0, |line| line.len() + 1);
-            self.is_truncated = true;
+            self.errors.add(&line);
+        } else if let Some(found) = PROGRESS.captures(&line) {
+            self.progress = Some((
+                found[2].into(),
+                found.get(1).and_then(|part| part.as_str().parse().ok()).unwrap_or(100),
+            ));
+        } else {
+            self.output.add(&line);
         }
     }
 
-    fn close(&mut self) {
-        let Some(new) = self.open.take().filter(|new| !NOISE.iter().any(|noise| new.message.contains(noise)))
-        else {
-            return;
-        };
-        let has_room = self.diagnostics.len() < MAX_DIAGNOSTICS;
-        // Godot words one fault in a line of code in several ways.
-        let are_parse_errors =
-            |old: &Diagnostic| [old, &new].iter().all(|one| one.message.starts_with("Parse Error"));
-        let is_same = |old: &&mut Diagnostic| {
-            (&old.path, old.line) == (&new.path, new.line)
-                && (old.message == new.message || are_parse_errors(old))
-        };
-        match self.diagnostics.iter_mut().find(is_same) {
-            Some(old) => old.count += usize::from(old.message == new.message),
-            None if has_room => self.diagnostics.push(new),
-            None => self.is_truncated = true,
-        }
+    /// How much has been printed, for [`Log::since`].
+    pub fn length(&self) -> [usize; 2] {
+        [&self.output, &self.errors].map(|kept| kept.dropped + kept.text.len())
+    }
+
+    /// What has been printed since it had this length.
+    #[must_use]
+    pub fn since(&self, length: [usize; 2]) -> Self {
+        let (mut later, kept) = (Self::default(), [&self.output, &self.errors].into_iter().zip(length));
+        kept.flat_map(|(kept, start)| {
+            kept.text.get(start.saturating_sub(kept.dropped)..).unwrap_or_default().lines()
+        })
+        .for_each(|line| later.add(line));
+        later
     }
 
     /// The errors and warnings, each once and without those that only echo another.
-    pub fn diagnostics(&mut self) -> Vec<Diagnostic> {
-        self.close();
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let mut all = self.diagnostics.clone();
+        self.open.clone().map(|new| new.join(&mut all));
         let is_echo = |one: &Diagnostic| ECHOES.iter().any(|echo| one.message.contains(echo));
-        let has_cause = self.diagnostics.iter().any(|one| one.severity == "error" && !is_echo(one));
-        self.diagnostics.iter().filter(|one| !(has_cause && is_echo(one))).cloned().collect()
-    }
-
-    /// The other lines.
-    pub fn output(&self) -> String {
-        self.output.iter().flat_map(|line| [line, "\n"]).collect()
+        let has_cause = all.iter().any(|one| one.is_error() && !is_echo(one));
+        all.retain(|one| !(has_cause && is_echo(one)));
+        all
     }
 }
 
 impl Diagnostic {
+    /// Whether it is more than a warning.
+    pub fn is_error(&self) -> bool {
+        self.severity == "error"
+    }
+
+    /// Adds it to those before, unless it is noise. `false` if there is no room.
+    fn join(self, all: &mut Vec<Self>) -> bool {
+        let has_room = all.len() < MAX_DIAGNOSTICS;
+        // Godot words one fault in a line of code in several ways.
+        let are_parse_errors =
+            |old: &Self| [old, &self].iter().all(|one| one.message.starts_with("Parse Error"));
+        let is_same = |old: &&mut Self| {
+            (&old.path, old.line) == (&self.path, self.line)
+                && (old.message == self.message || are_parse_errors(old))
+        };
+        match all.iter_mut().find(is_same) {
+            _ if NOISE.iter().any(|noise| self.message.contains(noise)) => {}
+            Some(old) => old.count += usize::from(old.message == self.message),
+            None if has_room => all.push(self),
+            None => return false,
+        }
+        true
+    }
+
     /// `false` if the line is no place.
     fn add_place(&mut self, text: &str) -> bool {
         let Some((_, [function, path, line])) = PLACE.captures(text).map(|found| found.extract()) else {

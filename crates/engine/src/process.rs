@@ -1,58 +1,39 @@
 //! One running engine.
 
 use std::{
-    ffi::OsStr,
-    io::{self, BufRead, BufReader, Read, Write},
-    process::{Child, Command, Stdio},
-    sync::{
-        Arc,
-        mpsc::{self, Receiver, RecvTimeoutError},
-    },
-    time::{Duration, Instant},
+    io::{self, BufRead, BufReader, Read},
+    path::Path,
+    process::{Child, Stdio},
+    sync::{Arc, OnceLock},
+    time::Duration,
 };
 
-use parking_lot::Mutex;
-use toolyard_godot::{Result, error};
+use parking_lot::{Condvar, MappedMutexGuard, Mutex, MutexGuard};
+use tempfile::TempDir;
 
-use crate::{Engine, Log, guardian::apart};
+use crate::{Deadline, Launch, Log, Screen, guardian::apart};
 
-/// Starts a line that a script of ours prints for us.
-const MESSAGE: &str = "\u{1e}toolyard ";
+/// A script of ours prints this once all that a request printed is out.
+const MARK: &str = "\u{1e}toolyard";
 /// A longer line is taken in pieces.
 const LINE_BYTES: u64 = 1 << 20;
-/// How often a wait looks whether the engine has ended while something else still holds its output.
-const POLL: Duration = Duration::from_millis(200);
-
-/// A project's code could print the server's secrets, so an engine has only these variables, and those that start so.
-/// `DISPLAY` is not among them: with one, Godot shows a dialog for some errors, headless or not.
-const VARIABLES: [&str; 14] = [
-    "APPDATA",
-    "HOME",
-    "LANG",
-    "LD_LIBRARY_PATH",
-    "LOCALAPPDATA",
-    "PATH",
-    "PROGRAMFILES",
-    "SYSTEMROOT",
-    "TEMP",
-    "TMP",
-    "TMPDIR",
-    "TZ",
-    "USER",
-    "USERPROFILE",
-];
-const FAMILIES: [&str; 3] = ["DOTNET_ROOT", "LC_", "XDG_"];
-
-fn is_passed_on(name: &OsStr) -> bool {
-    let name = name.to_string_lossy().to_uppercase();
-    VARIABLES.contains(&&*name) || FAMILIES.iter().any(|start| name.starts_with(start))
-}
+/// How long its last lines may take to come.
+const LAG: Duration = Duration::from_millis(500);
 
 /// It is killed when this is dropped.
 pub struct Process {
-    guardian: Child,
-    messages: Receiver<String>,
-    log: Arc<Mutex<Log>>,
+    guardian: Mutex<Child>,
+    output: Arc<(Mutex<Output>, Condvar)>,
+    end: OnceLock<End>,
+    screen: Screen,
+    scratch: TempDir,
+}
+
+#[derive(Default)]
+struct Output {
+    log: Log,
+    marks: usize,
+    is_closed: bool,
 }
 
 /// How an engine came to an end.
@@ -60,93 +41,113 @@ pub struct Process {
 pub enum End {
     /// By itself, with this status. Past 128 that is a crash.
     Exited(i32),
-    /// It was still running at the deadline.
+    /// We ended it.
     Stopped,
 }
 
-impl Process {
-    /// Starts it headless.
-    pub fn start(engine: &Engine, arguments: &[&OsStr]) -> Result<Self> {
-        Self::spawn(engine, arguments)
-            .map_err(|cause| error!(Unavailable, "{} cannot be started: {cause}", engine.path.display()))
+impl std::fmt::Display for End {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Exited(status @ 129..) => write!(f, "crashed, with signal {}", status - 128),
+            Self::Exited(status) => write!(f, "quit, with status {status}"),
+            Self::Stopped => f.write_str("was stopped"),
+        }
     }
+}
 
-    fn spawn(engine: &Engine, arguments: &[&OsStr]) -> io::Result<Self> {
-        let ((output, writer), mut command) = (io::pipe()?, Command::new(&engine.guardian.0));
-        command
-            .args(&engine.guardian.1)
-            .arg(&engine.path)
-            .args(["--headless", "--no-header"])
-            .args(arguments);
-        command
-            .env_clear()
-            .envs(std::env::vars_os().filter(|(name, _)| is_passed_on(name)))
-            .env("GODOT_SILENCE_ROOT_WARNING", "1");
+impl Process {
+    pub(crate) fn spawn(Launch { mut command, scratch, .. }: Launch, screen: Screen) -> io::Result<Self> {
+        let (reader, writer) = io::pipe()?;
         let guardian =
             apart(&mut command).stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
-        let ((sender, messages), log) = (mpsc::sync_channel(16), Arc::<Mutex<Log>>::default());
-        let (shared, mut output, mut line) = (Arc::clone(&log), BufReader::new(output), Vec::new());
+        let output = Arc::<(Mutex<Output>, Condvar)>::default();
+        let (shared, mut reader, mut line) = (Arc::clone(&output), BufReader::new(reader), Vec::new());
         std::thread::Builder::new().name("engine output".into()).spawn(move || {
-            while output.by_ref().take(LINE_BYTES).read_until(b'\n', &mut line).is_ok_and(|length| length > 0)
+            while reader.by_ref().take(LINE_BYTES).read_until(b'\n', &mut line).is_ok_and(|length| length > 0)
             {
-                let text = String::from_utf8_lossy(&line);
-                match text.split_once(MESSAGE) {
-                    Some((_, message)) => _ = sender.try_send(message.into()),
-                    None => shared.lock().add(text.trim_end()),
+                let (text, mut output) = (String::from_utf8_lossy(&line), shared.0.lock());
+                match text.trim_end().strip_suffix(MARK) {
+                    Some(rest) => {
+                        rest.lines().for_each(|rest| output.log.add(rest));
+                        output.marks += 1;
+                        shared.1.notify_all();
+                    }
+                    None => output.log.add(text.trim_end()),
                 }
                 line.clear();
             }
+            shared.0.lock().is_closed = true;
+            shared.1.notify_all();
         })?;
-        Ok(Self { guardian, messages, log })
+        Ok(Self { guardian: guardian.into(), output, end: OnceLock::new(), screen, scratch })
     }
 
-    /// Writes a line to its input. If it has ended, [`Process::receive`] says so.
-    pub(crate) fn send(&mut self, line: &str) {
-        _ = self.guardian.stdin.as_mut().map(|input| writeln!(input, "{line}"));
+    /// The folder of its [`Launch`].
+    pub fn scratch(&self) -> &Path {
+        self.scratch.path()
     }
 
-    /// Its next message, unless it ends first or is stopped at the deadline.
-    pub(crate) fn receive(&mut self, deadline: Duration) -> Result<String, End> {
-        let (started, mut has_ended) = (Instant::now(), false);
+    /// What it has printed. It can print no more while this is held.
+    pub fn log(&self) -> MappedMutexGuard<'_, Log> {
+        MutexGuard::map(self.output.0.lock(), |output| &mut output.log)
+    }
+
+    pub(crate) fn marks(&self) -> usize {
+        self.output.0.lock().marks
+    }
+
+    /// Waits a moment for its output to have more marks than these, or to end.
+    pub(crate) fn catch_up(&self, marks: usize) {
+        self.output.1.wait_while_for(
+            &mut self.output.0.lock(),
+            |output| output.marks <= marks && !output.is_closed,
+            LAG,
+        );
+    }
+
+    /// `None` while it runs.
+    pub fn end(&self) -> Option<End> {
+        let status = self.guardian.lock().try_wait().ok()??;
+        Some(self.settle(End::Exited(status.code().unwrap_or(-1))))
+    }
+
+    /// Waits for its end, and leaves it running if the deadline comes first.
+    pub fn wait(&self, deadline: &Deadline) -> Option<End> {
         loop {
-            match self.messages.recv_timeout(deadline.saturating_sub(started.elapsed()).min(POLL)) {
-                Ok(message) => return Ok(message),
-                Err(RecvTimeoutError::Timeout) if !has_ended && started.elapsed() >= deadline => {
-                    self.stop();
-                    return Err(End::Stopped);
-                }
-                Err(RecvTimeoutError::Timeout) if !has_ended => has_ended = !self.is_running(),
-                Err(_) => return Err(End::Exited(self.stop())),
+            let (slice, mut output) = (deadline.slice(), self.output.0.lock());
+            let nap =
+                slice.map(|slice| if output.is_closed { slice.min(Duration::from_millis(1)) } else { slice });
+            self.output.1.wait_for(&mut output, nap.unwrap_or_default());
+            drop(output);
+            if self.end().is_some() || slice.is_none() {
+                return self.end();
             }
         }
     }
 
-    pub(crate) fn is_running(&mut self) -> bool {
-        self.guardian.try_wait().is_ok_and(|status| status.is_none())
+    /// Waits for its end, and ends it at the deadline.
+    pub fn finish(&self, deadline: &Deadline) -> End {
+        self.wait(deadline).unwrap_or_else(|| self.stop())
     }
 
-    /// What it has printed since this was last called.
-    pub(crate) fn take_log(&self) -> Log {
-        std::mem::take(&mut self.log.lock())
+    /// Ends it, unless it has ended.
+    pub fn stop(&self) -> End {
+        self.end().unwrap_or_else(|| {
+            let mut guardian = self.guardian.lock();
+            // This closes its input first, which is what ends it.
+            _ = guardian.wait();
+            self.settle(End::Stopped)
+        })
     }
 
-    /// Waits for its end.
-    pub fn finish(mut self, deadline: Duration) -> (End, Log) {
-        let started = Instant::now();
-        loop {
-            if let Err(end) = self.receive(deadline.saturating_sub(started.elapsed())) {
-                return (end, self.take_log());
+    fn settle(&self, end: End) -> End {
+        *self.end.get_or_init(|| {
+            self.catch_up(usize::MAX);
+            if let Screen::Virtual(server, _) = &self.screen {
+                server.stop();
             }
-        }
-    }
-
-    /// Returns its status.
-    fn stop(&mut self) -> i32 {
-        // This closes its input first, which is what ends it.
-        let status = self.guardian.wait().ok().and_then(|status| status.code()).unwrap_or(-1);
-        // Its last lines may still be on their way.
-        _ = self.messages.recv_timeout(POLL);
-        status
+            end
+        })
     }
 }
 

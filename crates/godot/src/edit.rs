@@ -1,5 +1,6 @@
 //! Applying operations to a scene or a resource, in its text.
 
+mod computed;
 mod derived;
 mod frame;
 mod kept;
@@ -15,8 +16,11 @@ use std::sync::Arc;
 
 use toolyard_tscn::{Dialect, Document, Value};
 
-pub use self::operation::Operation;
 use self::properties::Holder;
+pub use self::{
+    computed::Compute,
+    operation::{Invocation, Operation, Selector},
+};
 use crate::{
     Name, Remark, Result, View,
     draft::Drafted,
@@ -57,6 +61,13 @@ struct Editor<'v> {
 impl View {
     /// Drafts operations on the scene or resource at `path`.
     pub fn edit(&mut self, path: &str, operations: Vec<Operation>) -> Result<()> {
+        self.edit_with(path, operations, &mut |_, _, _| {
+            Err(error!(Unavailable, "call_method needs the engine"))
+        })
+    }
+
+    /// The same, with an engine for `call_method`.
+    pub fn edit_with(&mut self, path: &str, operations: Vec<Operation>, compute: Compute<'_>) -> Result<()> {
         require!(
             operations.len() <= MAX_OPERATIONS,
             InvalidInput,
@@ -66,7 +77,7 @@ impl View {
         let mut editor = Editor::new(self, path);
         for (at, operation) in operations.into_iter().enumerate() {
             editor
-                .apply(operation)
+                .apply(operation, compute)
                 .map_err(|error| error.at(format_args!("{path}, operation {at}")).with("operation", at))?;
         }
         editor.check_dependent().map_err(|error| error.at(path))?;
@@ -173,7 +184,7 @@ impl<'v> Editor<'v> {
         self.view.remarks.push(Remark::new(&self.path, 0, message));
     }
 
-    fn apply(&mut self, operation: Operation) -> Result<()> {
+    fn apply(&mut self, operation: Operation, compute: Compute<'_>) -> Result<()> {
         use Operation::*;
         match operation {
             AddNode { parent, name, class, index, properties } => {
@@ -209,6 +220,7 @@ impl<'v> Editor<'v> {
             }
             AddGroup { node, group } => self.set_group(&self.node(&node)?, &group, true),
             RemoveGroup { node, group } => self.set_group(&self.node(&node)?, &group, false),
+            CallMethod(call) => self.call_method(call, compute),
         }
     }
 

@@ -5,7 +5,7 @@ use std::{fmt, io};
 use crate::Json;
 
 /// The kind of a failure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     /// The request is wrong.

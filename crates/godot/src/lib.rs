@@ -37,7 +37,7 @@ pub mod value;
 mod view;
 
 pub use draft::{Change, Remark};
-pub use edit::{Operation, Root, handle};
+pub use edit::{Compute, Invocation, Operation, Root, Selector, handle};
 pub use error::{Code, Error, Result, nearest};
 pub use file::{Content, File, Import, Kind, sha256};
 pub use graph::{Edge, Graph};

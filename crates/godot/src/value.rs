@@ -3,6 +3,7 @@
 
 mod declared;
 mod given;
+pub mod live;
 mod shape;
 mod shown;
 

@@ -205,6 +205,9 @@ impl Server {
             ("subscriptions/listen", true) => return self.start(request, exchange, revision, Self::listen),
             ("tools/list", _) => list(&self.catalog().tool_list),
             ("prompts/list", _) => list(&SerializedList::new("prompts", &self.catalog().prompts, 0)),
+            ("resources/list", _) if let own @ [_, ..] = &toolset.own_resources(&exchange.caller)[..] => {
+                list(&SerializedList::new("resources", &[&toolset.resources(), own].concat(), 0))
+            }
             ("resources/list", _) => list(
                 self.catalog()
                     .resource_list

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use async_trait::async_trait;
 use rmcp::model::{Prompt, PromptMessage, Resource, ResourceContents, ResourceTemplate};
 
-use crate::{Call, Changes, Failure, Tool};
+use crate::{Call, Caller, Changes, Failure, Tool};
 
 /// Tools, and the resources and prompts that go with them.
 ///
@@ -28,6 +28,11 @@ pub trait Toolset: Send + Sync + 'static {
 
     /// The resources to list.
     fn resources(&self) -> Vec<Resource> {
+        Vec::new()
+    }
+
+    /// Those to list after them for one caller. This is asked each time.
+    fn own_resources(&self, _caller: &Caller) -> Vec<Resource> {
         Vec::new()
     }
 

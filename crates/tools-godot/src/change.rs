@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde_json::json;
 use similar::TextDiff;
 use toolyard_godot::{Change, Repeatable, Result, require, sha256};
-use toolyard_mcp::Caller;
 
 use crate::{
     Json,
+    asked::Asked,
     context::{Context, Page, cut},
     toolset::Shared,
 };
@@ -29,7 +29,7 @@ pub(crate) struct Controls {
 /// Has `draft` draft a change, and makes it.
 pub(crate) fn transact(
     shared: &Arc<Shared>,
-    caller: &Caller,
+    asked: &Arc<Asked>,
     (tool, arguments): (&str, &Json),
     controls: &Controls,
     draft: impl FnOnce(&mut Context) -> Result<Json>,
@@ -38,7 +38,7 @@ pub(crate) fn transact(
     project.view().require_godot_4()?;
     // The lock comes before the first look, so that a draft never starts from what another server is replacing.
     let journal = (!controls.dry_run).then(|| project.journal()).transpose()?;
-    let mut cx = Context::new(shared, caller, Page::default())?;
+    let mut cx = Context::new(shared, asked, Page::default())?;
     let request = controls.idempotency_id.as_ref().map(|id| {
         let mut request = json!([tool, arguments]);
         request.sort_all_objects();

@@ -1,15 +1,22 @@
 //! What a tool's function has to work with, and lists that may be too long for one answer.
 
-use std::{cell::Cell, sync::Arc};
+use std::{cell::Cell, path::PathBuf, sync::Arc};
 
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use toolyard_godot::{Content, File, Kind, Name, Note, Result, View, scene::Scene};
-use toolyard_mcp::{Caller, Principal};
+use toolyard_godot::{
+    Content, File, Kind, Name, Note, Result, View, path::has_extension, require, scene::Scene,
+};
+use toolyard_mcp::Principal;
 
-use crate::{Json, toolset::Shared};
+use crate::{
+    Json,
+    artifacts::{self, Artifacts},
+    asked::Asked,
+    toolset::Shared,
+};
 
 /// Bytes of an answer that are kept for what stands around its lists.
 const FRAME: usize = 1536;
@@ -23,6 +30,7 @@ pub(crate) struct Page {
 
 pub(crate) struct Context {
     pub(crate) shared: Arc<Shared>,
+    pub(crate) asked: Arc<Asked>,
     pub(crate) principal: Principal,
     pub(crate) view: View,
     /// Whether the answer rests on more than what the files say outright.
@@ -40,13 +48,22 @@ pub(crate) fn cut(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
+/// Gives an object the fields of another.
+pub(crate) fn merge(object: &mut Json, more: Json) {
+    if let (Json::Object(fields), Json::Object(more)) = (object, more) {
+        fields.extend(more);
+    }
+}
+
 impl Context {
-    pub(crate) fn new(shared: &Arc<Shared>, caller: &Caller, page: Page) -> Result<Self> {
+    pub(crate) fn new(shared: &Arc<Shared>, asked: &Arc<Asked>, page: Page) -> Result<Self> {
+        let caller = asked.caller();
         let (view, room) = (shared.project()?.view(), shared.options.max_bytes.saturating_sub(FRAME).into());
         view.require_godot_4()?;
         let note = Note { mode: caller.mode.into(), ..Note::default() };
         Ok(Self {
             shared: Arc::clone(shared),
+            asked: Arc::clone(asked),
             principal: caller.principal.clone(),
             view,
             is_inferred: false,
@@ -80,6 +97,33 @@ impl Context {
         taken
     }
 
+    /// A value if it fits in one part in `share` of the room, and otherwise a word on what to do.
+    pub(crate) fn fitted(&self, value: Json, share: usize) -> Json {
+        let size = value.to_string().len();
+        let fits = size <= (self.room() / share).max(80);
+        self.room.set(self.room().saturating_sub(if fits { size } else { 80 }));
+        if fits {
+            value
+        } else {
+            json!({"type": "other", "value": format!("left out, since it has {size} bytes; ask for less")})
+        }
+    }
+
+    /// Cuts the `properties` of a live object to the room that is left, and counts those that are left out.
+    pub(crate) fn fit_properties(&self, object: &mut Json) {
+        let Some(all) = object.get_mut("properties").and_then(Json::as_object_mut) else { return };
+        let count = all.len();
+        all.retain(|name, value| {
+            let has_room = self.room() > 1024;
+            self.room.set(self.room().saturating_sub(name.len() + 4));
+            *value = self.fitted(value.take(), if count == 1 { 1 } else { 4 });
+            has_room
+        });
+        if all.len() < count {
+            object["properties_left_out"] = (count - all.len()).into();
+        }
+    }
+
     /// The page of `items` that was asked for, within one part in `share` of the room, and what says how to go on.
     pub(crate) fn page_in<T>(&self, share: usize, items: &[T], show: impl FnMut(&T) -> Json) -> (Json, Json) {
         let (offset, limit, total) =
@@ -107,7 +151,62 @@ impl Context {
         self.view.file(&self.view.path(given)?)
     }
 
-    /// Likewise a text scene or resource.
+    /// Its address, if it has one of these extensions.
+    pub(crate) fn address(&self, given: &str, extensions: &[&str]) -> Result<String> {
+        let file = self.file(given)?;
+        require!(
+            has_extension(&file.path, extensions),
+            InvalidInput,
+            "{} is not a .{} file",
+            file.path,
+            extensions[0]
+        );
+        Ok(format!("res://{}", file.path))
+    }
+
+    pub(crate) fn artifacts(&self) -> Artifacts<'_> {
+        Artifacts(&self.view.project, &self.principal)
+    }
+
+    /// Where a file or an artifact with one of these extensions is.
+    pub(crate) fn on_disk(&self, given: &str, extensions: &[&str]) -> Result<PathBuf> {
+        let path = match given.starts_with(artifacts::ROOT) {
+            true => self.artifacts().path(given)?,
+            false => self.view.project.folder().join(&*self.file(given)?.path),
+        };
+        require!(
+            has_extension(&path.to_string_lossy(), extensions),
+            InvalidInput,
+            "{given} is not a .{} file",
+            extensions[0]
+        );
+        Ok(path)
+    }
+
+    /// The content of a file or an artifact.
+    pub(crate) fn bytes(&self, given: &str) -> Result<Vec<u8>> {
+        if !given.starts_with(artifacts::ROOT) {
+            return self.view.bytes(&self.view.path(given)?);
+        }
+        let (path, failed) =
+            (self.artifacts().path(given)?, |cause| toolyard_godot::Error::io(given, &cause));
+        require!(
+            path.metadata().map_err(failed)?.len() <= toolyard_godot::MAX_FILE_BYTES,
+            Unsupported,
+            "{given} is too large for that"
+        );
+        std::fs::read(path).map_err(failed)
+    }
+
+    /// Drafts operations, with the engine for those that need it.
+    pub(crate) fn edit(&mut self, path: &str, operations: Vec<toolyard_godot::Operation>) -> Result<()> {
+        let on_disk = || Self::new(&self.shared, &self.asked, Page::default());
+        self.view.edit_with(path, operations, &mut |view, path, call| {
+            crate::methods::compute(&on_disk()?, view, path, call)
+        })
+    }
+
+    /// The text scene or resource that a caller names.
     pub(crate) fn document(&self, given: &str, kind: Kind) -> Result<(Arc<File>, Arc<Scene>)> {
         let (file, wanted) = (self.file(given)?, if kind == Kind::Scene { "a scene" } else { "a resource" });
         let scene = file

@@ -2,20 +2,27 @@
 //!
 //! Each call takes a fresh look at the project. Each change is one transaction, so a call that fails changes nothing.
 
+mod artifacts;
+mod asked;
 mod change;
 mod context;
 mod engine;
+mod game;
+mod methods;
 mod options;
+mod pictures;
 mod prompts;
 mod recipes;
 mod repeats;
 mod schema;
+mod sessions;
 mod status;
 mod tool;
 mod tools;
 mod toolset;
 mod usage;
 mod versions;
+mod worker;
 mod workspace;
 
 pub use options::{Options, Profile, Start};

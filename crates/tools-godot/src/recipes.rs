@@ -3,6 +3,7 @@
 mod bodies;
 mod controls;
 mod effects;
+mod worlds;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -42,6 +43,8 @@ recipes! {
     "particles-2d" particles_2d: effects::Particles2d,
     "audio-2d" audio_2d: effects::Audio2d,
     "shader-2d" shader_2d: effects::Shader2d,
+    "navigation-2d" navigation_2d: worlds::Navigation2d,
+    "gridmap-3d" gridmap_3d: worlds::GridMap3d,
     "hud" hud: controls::Hud,
     "joystick" joystick: controls::Joystick,
     "theme" theme: controls::Theme,
@@ -95,6 +98,13 @@ impl Plan {
         self.operations
             .push(json!({"op": "add_node", "parent": self.path(parent), "name": name, "type": class}));
         self.set(toolyard_godot::node_path::join(parent, name).as_str(), properties);
+    }
+
+    /// Calls a method of a node, or of the resource in one of its properties, with each list of arguments.
+    fn call(&mut self, node: &str, property: Option<&str>, method: &str, repeat: impl Serialize) {
+        let resource = property.map(|property| json!({"property": property}));
+        let call = json!({"op": "call_method", "node": self.path(node), "resource": resource, "method": method, "repeat": repeat});
+        self.operations.push(without_nulls(call));
     }
 
     fn set(&mut self, node: &str, properties: Json) {

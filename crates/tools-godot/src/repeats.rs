@@ -12,10 +12,10 @@ use crate::Json;
 
 const KEPT: usize = 100;
 
+// The server's instructions say what it is for, once for all tools.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Once {
-    /// A repeat with this id gets the first answer
     idempotency_id: Option<String>,
 }
 

@@ -33,6 +33,38 @@ impl<A: JsonSchema, B: JsonSchema> JsonSchema for With<A, B> {
     }
 }
 
+/// Milliseconds, up to ten minutes.
+#[derive(Clone, Copy, serde::Deserialize, JsonSchema)]
+#[serde(try_from = "u64")]
+#[schemars(with = "i64", description = "")]
+pub(crate) struct Wait(pub(crate) u64);
+
+impl Wait {
+    pub(crate) fn or(given: Option<Self>, default: u64) -> u64 {
+        given.map_or(default, |given| given.0)
+    }
+}
+
+impl TryFrom<u64> for Wait {
+    type Error = &'static str;
+
+    fn try_from(milliseconds: u64) -> Result<Self, Self::Error> {
+        (milliseconds <= 600_000).then_some(Self(milliseconds)).ok_or("it may be at most 600000 ms")
+    }
+}
+
+/// Drops each field that is null, at any depth.
+pub(crate) fn without_nulls(value: &mut Json) {
+    match value {
+        Json::Object(fields) => fields.retain(|_, field| {
+            without_nulls(field);
+            !field.is_null()
+        }),
+        Json::Array(items) => items.iter_mut().for_each(without_nulls),
+        _ => {}
+    }
+}
+
 /// Models write null for what they mean to leave out.
 pub(crate) fn drop_nulls(arguments: &mut Arguments) {
     fn inside(value: &mut Json) {
@@ -68,7 +100,8 @@ fn shrink(schema: &mut Schema) {
         }
     }
     keywords.retain(|key, value| {
-        !(key == "default" && [json!(false), json!([]), json!({}), json!(".")].contains(value))
+        !(key == "description" && value == ""
+            || key == "default" && [json!(false), json!([]), json!({}), json!(".")].contains(value))
     });
     if let Some(Json::Array(variants)) =
         keywords.get("oneOf").filter(|variants| variants[0]["type"] == "object").cloned()

@@ -36,8 +36,8 @@ struct Capabilities {
 pub(crate) fn tools() -> Vec<Declared> {
     let always = (EVERY, Stage::Always, Effect::Read);
     vec![
-        Declared::bare("health.get", always, |shared, caller, _, Health {}, Nothing {}| {
-            Ok(health(shared, caller.mode))
+        Declared::bare("health.get", always, |shared, asked, _, Health {}, Nothing {}| {
+            Ok(health(shared, asked.caller().mode))
         }),
         Declared::bare("capabilities.get", always, |shared, _, _, Capabilities { profile }, Nothing {}| {
             Ok(capabilities(shared, profile))
@@ -103,7 +103,7 @@ fn health(shared: &Shared, mode: &str) -> Json {
         "version": env!("CARGO_PKG_VERSION"),
         "status": status,
         "profile": shared.options.profile,
-        "readiness": {"serve": true, "read": is_ready, "mutate": is_ready && shared.options.profile.can_write(), "editor": false, "runtime": false, "http": mode != "stdio"},
+        "readiness": {"serve": true, "read": is_ready, "mutate": is_ready && shared.options.profile.can_write(), "editor": false, "runtime": shared.games.is_any_running(), "http": mode != "stdio"},
         "components": [
             {"component": "project", "status": status, "message": checked.err().map(|error| error.message).or(pending.map(Into::into))},
             {"component": "index", "status": status},

@@ -7,18 +7,20 @@ use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::json;
 use toolyard_godot::{Result, error, require};
-use toolyard_mcp::{Answer, Arguments, Call, Caller, Effect, Failure, Handler, InputSchema, Tool};
+use toolyard_mcp::{Answer, Arguments, Call, Effect, Failure, Handler, InputSchema, Tool};
 
 use crate::{
     CONTRACT, Json, Profile,
+    asked::Asked,
     change::{self, Controls},
     context::{Context, Page},
+    game::Game,
     repeats::Once,
     schema::{self, With},
     toolset::{Shared, failure},
 };
 
-type Run = Box<dyn Fn(&Arc<Shared>, &Caller, Arguments) -> Result<Json> + Send + Sync>;
+type Run = Box<dyn Fn(&Arc<Shared>, &Arc<Asked>, Arguments) -> Result<Json> + Send + Sync>;
 
 /// The profiles besides `full` that offer a tool.
 pub(crate) type Profiles = &'static [Profile];
@@ -48,6 +50,12 @@ pub(crate) struct Declared {
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Nothing {}
 
+#[derive(JsonSchema)]
+#[allow(dead_code, reason = "it is read from the arguments themselves")]
+struct InSession {
+    session: Option<String>,
+}
+
 pub(crate) fn parse<A: DeserializeOwned>(arguments: &Json) -> Result<A> {
     serde_path_to_error::deserialize(arguments)
         .map_err(|error| error!(InvalidInput, "invalid arguments: {error}"))
@@ -58,11 +66,11 @@ impl Declared {
     pub(crate) fn bare<A: DeserializeOwned + JsonSchema, B: DeserializeOwned + JsonSchema>(
         name: &'static str,
         (profiles, stage, effect): (Profiles, Stage, Effect),
-        run: impl Fn(&Arc<Shared>, &Caller, &Json, A, B) -> Result<Json> + Send + Sync + 'static,
+        run: impl Fn(&Arc<Shared>, &Arc<Asked>, &Json, A, B) -> Result<Json> + Send + Sync + 'static,
     ) -> Self {
-        let run = move |shared: &Arc<Shared>, caller: &Caller, arguments: Arguments| {
+        let run = move |shared: &Arc<Shared>, asked: &Arc<Asked>, arguments: Arguments| {
             let arguments = Json::Object(arguments);
-            run(shared, caller, &arguments, parse(&arguments)?, parse(&arguments)?)
+            run(shared, asked, &arguments, parse(&arguments)?, parse(&arguments)?)
         };
         Self { name, profiles, stage, effect, schema: InputSchema::of::<With<A, B>>, run: Box::new(run) }
     }
@@ -76,8 +84,8 @@ impl Declared {
         Self::bare(
             name,
             (profiles, Stage::Bound, Effect::Read),
-            move |shared, caller, arguments, own, _: P| {
-                let mut cx = Context::new(shared, caller, parse::<Page>(arguments)?)?;
+            move |shared, asked, arguments, own, _: P| {
+                let mut cx = Context::new(shared, asked, parse::<Page>(arguments)?)?;
                 let mut answer = run(&mut cx, own)?;
                 // godot-mcp wraps the answers of its core tools, and of no others.
                 if profiles == EVERY {
@@ -99,8 +107,8 @@ impl Declared {
         Self::bare(
             name,
             (EDITOR, Stage::Bound, effect),
-            move |shared, caller, arguments, own, controls: Controls| {
-                change::transact(shared, caller, (name, arguments), &controls, |cx| run(cx, own))
+            move |shared, asked, arguments, own, controls: Controls| {
+                change::transact(shared, asked, (name, arguments), &controls, |cx| run(cx, own))
             },
         )
     }
@@ -115,12 +123,42 @@ impl Declared {
         Self::bare(
             name,
             (profiles, Stage::Bound, effect),
-            move |shared, caller, arguments, own, once: Once| {
-                shared.repeats.answer(&caller.principal, once, json!([name, arguments]), || {
-                    run(&mut Context::new(shared, caller, Page::default())?, own)
+            move |shared, asked, arguments, own, once: Once| {
+                shared.repeats.answer(&asked.caller().principal, once, json!([name, arguments]), || {
+                    run(&mut Context::new(shared, asked, Page::default())?, own)
                 })
             },
         )
+    }
+
+    /// A tool for a running game.
+    pub(crate) fn game<A: DeserializeOwned + JsonSchema + 'static>(
+        name: &'static str,
+        effect: Effect,
+        run: fn(&Game<'_>, A) -> Result<Json>,
+    ) -> Self {
+        let run = move |shared: &Arc<Shared>, asked: &Arc<Asked>, mut arguments: Arguments| {
+            let request = json!([name, arguments]);
+            let (session, once) = (arguments.shift_remove("session"), parse(&request[1])?);
+            arguments.shift_remove("idempotencyId");
+            let own = parse(&arguments.into())?;
+            shared.repeats.answer(&asked.caller().principal, once, request, || {
+                let cx = Context::new(shared, asked, Page::default())?;
+                // Without Godot, that is the thing to say.
+                let session = shared
+                    .games
+                    .get(&cx.principal, session.as_ref().and_then(Json::as_str))
+                    .or_else(|error| shared.engines.engine(&cx).and(Err(error)))?;
+                let game = Game::new(&cx, &session);
+                run(&game, own).map(|answer| game.sign(answer))
+            })
+        };
+        let schema = if effect == Effect::Read {
+            InputSchema::of::<With<A, InSession>>
+        } else {
+            InputSchema::of::<With<With<A, InSession>, Once>>
+        };
+        Self { name, profiles: RUNTIME, stage: Stage::Bound, effect, schema, run: Box::new(run) }
     }
 
     pub(crate) fn tool(&'static self, shared: &Arc<Shared>) -> Tool {
@@ -151,11 +189,11 @@ impl Drop for Running {
 }
 
 impl Bound {
-    fn answer(&self, caller: &Caller, arguments: Arguments) -> Result<String> {
+    fn answer(&self, asked: &Arc<Asked>, arguments: Arguments) -> Result<String> {
         let Self(declared, shared) = self;
         shared.running.fetch_add(1, Ordering::Relaxed);
         let _running = Running(Arc::clone(shared));
-        let (text, most) = ((declared.run)(shared, caller, arguments)?.to_string(), shared.options.max_bytes);
+        let (text, most) = ((declared.run)(shared, asked, arguments)?.to_string(), shared.options.max_bytes);
         require!(
             text.len() <= most || declared.effect != Effect::Read,
             InvalidInput,
@@ -176,12 +214,16 @@ impl Handler for Bound {
         call: Call,
     ) -> BoxFuture<'static, Result<Answer, Failure>> {
         Box::pin(async move {
-            let answered = tokio::task::spawn_blocking(move || self.answer(call.caller(), arguments)).await;
-            match answered {
-                Ok(answer) => Ok(answer.map_or_else(
-                    |error| Answer { is_error: true, ..Answer::text(failure(&error)) },
-                    Answer::text,
-                )),
+            let (asked, _waiting) = Asked::new(call);
+            let answered = tokio::task::spawn_blocking(move || {
+                let asked = Arc::new(asked);
+                match self.answer(&asked, arguments) {
+                    Ok(text) => asked.pictures.lock().drain(..).fold(Answer::text(text), Answer::and),
+                    Err(error) => Answer { is_error: true, ..Answer::text(failure(&error)) },
+                }
+            });
+            match answered.await {
+                Ok(answer) => Ok(answer),
                 Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
                 Err(error) => Err(error.into()),
             }

@@ -4,22 +4,27 @@
 mod assets;
 mod authoring;
 mod dependencies;
+mod exports;
 mod files;
+mod game;
 mod headless;
 mod history;
+mod loaded;
 mod metrics;
 mod project;
+mod running;
 mod scenes;
 mod scripts;
 mod search;
 mod settings;
 mod signals;
+mod testing;
 mod types;
 mod validate;
 
 use std::sync::LazyLock;
 
-pub(crate) use self::{assets::Uploads, project::summary};
+pub(crate) use self::{assets::Uploads, exports::Export, project::summary};
 use crate::{
     Profile,
     tool::{Declared, Stage},
@@ -33,14 +38,15 @@ mod prelude {
     pub(super) use serde::Deserialize;
     pub(super) use serde_json::json;
     pub(super) use toolyard_godot::{
-        Content, File, Kind, Name, Result, View, error, node_path::shown, require,
+        Code, Content, File, Kind, Name, Result, View, error, node_path::shown, require,
     };
     pub(super) use toolyard_mcp::Effect;
 
     pub(super) use crate::{
         Json,
-        context::{Context, Page, cut},
-        tool::{BEYOND_CORE, Declared, EDITOR, EVERY, Nothing},
+        context::{Context, Page, cut, merge},
+        schema::Wait,
+        tool::{BEYOND_CORE, Declared, EDITOR, EVERY, Nothing, RUNTIME},
     };
 }
 
@@ -65,6 +71,11 @@ pub(crate) fn offered(profile: Profile, is_bound: bool) -> impl Iterator<Item = 
             authoring::tools,
             history::tools,
             headless::tools,
+            loaded::tools,
+            testing::tools,
+            exports::tools,
+            game::tools,
+            running::tools,
         ];
         subjects.into_iter().flat_map(|subject| subject()).collect()
     });

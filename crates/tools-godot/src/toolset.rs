@@ -9,12 +9,21 @@ use std::{
 use serde_json::json;
 use toolyard_godot::{Code, Error, Project, Result, error};
 use toolyard_mcp::{
-    Call, Changes, Failure, Tool, Toolset, async_trait,
-    model::{Prompt, PromptMessage, Resource, ResourceContents},
+    Call, Caller, Changes, Failure, Tool, Toolset, async_trait,
+    model::{Prompt, PromptMessage, Resource, ResourceContents, ResourceTemplate},
 };
 
 use crate::{
-    Json, Options, Start, engine::Engines, prompts, repeats::Repeats, status, tools, workspace::Workspace,
+    Json, Options, Profile, Start,
+    artifacts::{self, Artifacts},
+    engine::Engines,
+    game::Running,
+    prompts,
+    repeats::Repeats,
+    sessions::Sessions,
+    status, tools,
+    worker::Workers,
+    workspace::Workspace,
 };
 
 /// The Godot tools.
@@ -27,6 +36,9 @@ pub(crate) struct Shared {
     pub(crate) workspace: Option<Workspace>,
     pub(crate) uploads: tools::Uploads,
     pub(crate) engines: Engines,
+    pub(crate) workers: Workers,
+    pub(crate) games: Sessions<Running>,
+    pub(crate) exports: Sessions<tools::Export>,
     pub(crate) repeats: Repeats,
     pub(crate) running: AtomicUsize,
     pub(crate) changes: Changes,
@@ -39,13 +51,16 @@ impl GodotToolset {
             Start::Project(project) => (Some(project), None),
             Start::Workspace(folder, state) => (None, Some(Workspace::open(&folder, state)?)),
         };
-        let (uploads, engines, repeats, running, changes) = Default::default();
+        let (uploads, engines, workers, games, exports, repeats, running, changes) = Default::default();
         let shared = Shared {
             options,
             project: OnceLock::new(),
             workspace,
             uploads,
             engines,
+            workers,
+            games,
+            exports,
             repeats,
             running,
             changes,
@@ -91,7 +106,14 @@ impl Toolset for GodotToolset {
     fn instructions(&self) -> Option<String> {
         let reading = "Paths are from the project's folder, or res://. Start with project_info_get and scene_tree_get; project_validate finds what is broken.";
         let writing = " Change scenes with scene_batch_apply, not as text: it checks values and keeps references right. Read the `remarks` of each change. project_undo takes one back.";
-        Some(format!("{reading}{}", if self.0.options.profile.can_write() { writing } else { "" }))
+        let playing = " To see a change work: project_run_start, then input_*, runtime_wait and runtime_screenshot_capture. A call that is repeated with the same idempotencyId gets its first answer.";
+        let profile = self.0.options.profile;
+        let parts = [
+            (true, reading),
+            (profile.can_write(), writing),
+            (matches!(profile, Profile::Runtime | Profile::Full), playing),
+        ];
+        Some(parts.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect())
     }
 
     fn explain(&self, _: &str, cause: &Failure) -> String {
@@ -108,7 +130,33 @@ impl Toolset for GodotToolset {
         status::resources()
     }
 
+    fn own_resources(&self, caller: &Caller) -> Vec<Resource> {
+        self.0.project.get().map(|project| Artifacts(project, &caller.principal).list()).unwrap_or_default()
+    }
+
+    fn resource_templates(&self) -> Vec<ResourceTemplate> {
+        let template = ResourceTemplate::new(
+            format!("{}{{artifact_id}}{{?offset,length}}", artifacts::ROOT),
+            "artifact",
+        );
+        (self.0.options.profile != Profile::Core)
+            .then(|| template.with_description("A picture, a report or an exported file"))
+            .into_iter()
+            .collect()
+    }
+
     async fn read_resource(&self, uri: &str, call: &Call) -> Result<Vec<ResourceContents>, Failure> {
+        if uri.starts_with(artifacts::ROOT) {
+            let (project, principal, uri) =
+                (Arc::clone(self.0.project()?), call.caller().principal.clone(), uri.to_owned());
+            return match tokio::task::spawn_blocking(move || Artifacts(&project, &principal).read(&uri))
+                .await?
+            {
+                Ok(content) => Ok(vec![content]),
+                Err(error) if error.code == Code::NotFound => Err(Failure::not_found()),
+                Err(error) => Err(Failure::invalid(error)),
+            };
+        }
         let (shared, name, mode) = (Arc::clone(&self.0), uri.to_owned(), call.caller().mode);
         let read = tokio::task::spawn_blocking(move || status::resource(&shared, &name, mode)).await?;
         Ok(vec![

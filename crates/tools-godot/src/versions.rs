@@ -1,12 +1,11 @@
 //! How a project's files stood at one moment, to tell later what has changed.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
-use toolyard_godot::{Content, File, Kind, Name, Project, sha256};
+use toolyard_godot::{File, Kind, Name, Project, View, sha256};
 
-/// Each file's kind, and a text that changes with it.
-#[derive(PartialEq)]
-pub(crate) struct Versions(BTreeMap<Name, (Kind, String)>);
+/// Each file's kind, and a text that changes with it; and the named classes.
+pub(crate) struct Versions(BTreeMap<Name, (Kind, String)>, Vec<String>);
 
 /// Assets may be too large to read for this.
 fn version(project: &Project, file: &File) -> String {
@@ -18,35 +17,35 @@ fn version(project: &Project, file: &File) -> String {
     digest.map_or_else(|| format!("{:?}", written().ok()), Into::into)
 }
 
+/// What the engine's list of named classes has of a file.
+fn class(file: &File) -> Option<String> {
+    let script = file.script()?;
+    script.class_name.as_ref().map(|name| format!("{:?}", (name, &script.extends, script.is_abstract)))
+}
+
 impl Versions {
-    fn by(project: &Arc<Project>, part: impl Fn(&File) -> String) -> Self {
+    fn by(view: &View, part: impl Fn(&File) -> String) -> Self {
+        let files = &view.index().files;
         Self(
-            project
-                .view()
-                .index()
-                .files
-                .iter()
-                .map(|file| (file.path.clone(), (file.kind, part(file))))
-                .collect(),
+            files.iter().map(|file| (file.path.clone(), (file.kind, part(file)))).collect(),
+            files.iter().filter_map(|file| class(file)).collect(),
         )
     }
 
     /// Of all that is in the files.
-    pub(crate) fn of(project: &Arc<Project>) -> Self {
-        Self::by(project, |file| version(project, file))
+    pub(crate) fn of(view: &View) -> Self {
+        Self::by(view, |file| version(&view.project, file))
+    }
+
+    pub(crate) fn has_classes_of(&self, other: &Self) -> bool {
+        self.1 == other.1
     }
 
     /// Of what an import has to follow: which files there are, their UIDs, named classes, and assets with their settings.
-    pub(crate) fn imported(project: &Arc<Project>) -> Self {
-        Self::by(project, |file| match (&file.content, file.kind) {
-            (Content::Script(script), _) => {
-                format!(
-                    "{:?}",
-                    script.class_name.as_ref().map(|name| (name, &script.extends, script.is_abstract))
-                )
-            }
-            (_, Kind::Asset | Kind::Sidecar) => version(project, file),
-            _ => format!("{:?}", file.uid),
+    pub(crate) fn imported(view: &View) -> Self {
+        Self::by(view, |file| match file.kind {
+            Kind::Asset | Kind::Sidecar => version(&view.project, file),
+            _ => format!("{:?}", (class(file), file.uid)),
         })
     }
 

@@ -1,5 +1,7 @@
 //! `toolyard godot` beside two servers that start the engine for each call.
 
+mod engine;
+
 use std::{
     fmt::Write,
     fs,
@@ -71,6 +73,7 @@ impl Bench {
         for nodes in [8, 2000] {
             self.compare(&table, nodes).await?;
         }
+        self.run_engine().await?;
         let project = self.project("large", LARGE, 8)?;
         let (stdio, http) = (self.analyse(&project, false).await?, self.analyse(&project, true).await?);
         println!("\n| With 5,000 scenes and 5,000 scripts, median ms | stdio | HTTP |\n|---|--:|--:|");
@@ -115,7 +118,11 @@ impl Bench {
 
     async fn start(&self, project: &Path, is_http: bool) -> anyhow::Result<Server> {
         let mut command = self.command(&self.toolyard);
-        command.args(["godot", "serve", "--profile", "full", "--project"]).arg(project);
+        command
+            .args(["godot", "serve", "--profile", "full", "--project"])
+            .arg(project)
+            .arg("--godot")
+            .arg(&self.godot);
         Server::start(command, is_http.then_some(|port| ["--http".into(), format!("127.0.0.1:{port}")])).await
     }
 

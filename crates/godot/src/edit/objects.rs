@@ -38,16 +38,8 @@ impl Objects for Supplier<'_, '_> {
             "value_type_mismatch: expected {}, but got {name}",
             Class::list(classes)
         );
-        let (id, before) = (
-            format!("{class}_{}", random_suffix()),
-            matches!(self.holder, Holder::Internal(_)).then(|| editor.position(self.holder)).transpose()?,
-        );
-        editor.scene_mut()?.add(
-            "sub_resource",
-            before,
-            &[("type", class.as_str().into()), ("id", id.as_str().into())],
-        );
-        let holder = Holder::Internal(id.as_str().into());
+        let id = format!("{class}_{}", random_suffix());
+        let holder = editor.embed(&class, &id, self.holder)?;
         script.map_or(Ok(()), |script| editor.set_script(&holder, Some(&script)))?;
         editor.set_all(&holder, properties)?;
         Ok(Value::wrapped("SubResource", &id))
@@ -115,6 +107,13 @@ impl Editor<'_> {
             concrete().take(12).collect::<Vec<_>>().join(", ")
         );
         Ok((class, script))
+    }
+
+    /// Adds an empty sub-resource, ahead of the one that is to use it.
+    pub(super) fn embed(&mut self, class: &str, id: &str, user: &Holder) -> Result<Holder> {
+        let before = matches!(user, Holder::Internal(_)).then(|| self.position(user)).transpose()?;
+        self.scene_mut()?.add("sub_resource", before, &[("type", class.into()), ("id", id.into())]);
+        Ok(Holder::Internal(id.into()))
     }
 
     pub(super) fn add_body(&mut self, name: &str) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The operations, as callers write them.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Json;
 
@@ -118,4 +118,36 @@ pub enum Operation {
         node: String,
         group: String,
     },
+    /// has the engine paint cells, key animations, bake navigation, or edit a theme, curve, tile set or the like
+    CallMethod(Invocation),
+}
+
+/// A call of an engine method.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[allow(missing_docs)]
+pub struct Invocation {
+    #[serde(default = "root")]
+    pub node: String,
+    pub resource: Option<Selector>,
+    pub method: String,
+    #[serde(default)]
+    pub arguments: Vec<Json>,
+    /// A list of arguments for each of several calls
+    #[serde(default)]
+    pub repeat: Vec<Vec<Json>>,
+}
+
+/// A resource that a node or another resource holds.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(
+    with = "std::collections::BTreeMap<String, String>",
+    description = "A resource that it holds: {property}, {animation} or {library}"
+)]
+#[allow(missing_docs)]
+pub enum Selector {
+    Property(String),
+    Animation(String),
+    Library(String),
 }

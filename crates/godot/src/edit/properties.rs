@@ -50,7 +50,7 @@ impl Editor<'_> {
         }
     }
 
-    fn own_position(&self, holder: &Holder) -> Result<Option<usize>> {
+    pub(super) fn own_position(&self, holder: &Holder) -> Result<Option<usize>> {
         let scene = self.scene()?;
         Ok(match holder {
             Holder::Node(path) => scene.node(path).map(|(at, _)| at),
@@ -276,7 +276,7 @@ impl Editor<'_> {
         Ok(())
     }
 
-    fn erase(&mut self, holder: &Holder, key: &str) -> Result<bool> {
+    pub(super) fn erase(&mut self, holder: &Holder, key: &str) -> Result<bool> {
         let Some(at) = self.own_position(holder)? else { return Ok(false) };
         Ok(self.scene_mut()?.edit(at, |section| {
             mark_node_path(section, key, false);

@@ -127,7 +127,7 @@ impl Class {
 }
 
 /// The members of a list such as `Off,Low:2,High`.
-fn choices(list: &str) -> Vec<(Name, i64)> {
+pub(super) fn choices(list: &str) -> Vec<(Name, i64)> {
     let mut next = 0;
     let read = |choice: &str| {
         let choice = choice.trim().trim_matches('"');
@@ -231,7 +231,7 @@ impl View {
     }
 
     /// The type that `name` stands for in the scripts of `scope`.
-    fn type_named(&self, name: &str, scope: &Object) -> Type {
+    pub(super) fn type_named(&self, name: &str, scope: &Object) -> Type {
         let (name, classes) = (name.trim(), self.classes());
         let inner =
             |outer: &str| name.strip_prefix(outer)?.strip_suffix(']').filter(|inner| !inner.contains('['));

@@ -9,9 +9,17 @@ use crate::Json;
 
 /// A value with its tag. One that has no tag, such as a resource, comes as the text that Godot writes.
 pub fn tagged(value: &Value) -> Json {
+    // As a running engine names an object.
+    let named = |constructor| Some([value.unwrapped(constructor)?, value.items().get(1)?.as_str()?]);
     match type_name(value).and_then(|name| TAGS.iter().find(|(_, known)| *known == name)) {
         Some((tag, name)) => json!({"type": tag, "value": payload(name, value)}),
         None if *value == Value::Null => json!({"type": "null"}),
+        None if let Some([path, class]) = named("Resource") => {
+            json!({"type": "resource", "value": {"resource": path, "resource_type": class}})
+        }
+        None if let Some([path, class]) = named("Node") => {
+            json!({"type": "node", "value": {"path": path, "class": class}})
+        }
         None => json!({"type": "other", "value": value.to_string()}),
     }
 }

@@ -50,7 +50,9 @@ struct Upload {
 #[serde(rename_all = "camelCase")]
 struct Put {
     path: String,
-    content_base64: String,
+    content_base64: Option<String>,
+    /// An artifact's URI, in its place
+    artifact: Option<String>,
     /// Of the whole file
     sha256: Option<String>,
     total_bytes: Option<u64>,
@@ -61,12 +63,16 @@ struct Put {
 
 fn put(
     cx: &mut Context,
-    Put { path, content_base64, sha256, total_bytes, upload, expected_sha256 }: Put,
+    Put { path, content_base64, artifact, sha256, total_bytes, upload, expected_sha256 }: Put,
 ) -> Result<Json> {
     let path = cx.view.path(&path)?;
-    let encoded: String = content_base64.split_ascii_whitespace().collect();
-    let mut bytes =
-        BASE64_STANDARD.decode(encoded).map_err(|error| error!(InvalidInput, "`contentBase64`: {error}"))?;
+    let mut bytes = match (content_base64, artifact) {
+        (Some(encoded), None) => BASE64_STANDARD
+            .decode(encoded.split_ascii_whitespace().collect::<String>())
+            .map_err(|error| error!(InvalidInput, "`contentBase64`: {error}"))?,
+        (None, Some(uri)) => cx.bytes(&uri)?,
+        _ => return Err(error!(InvalidInput, "give either `contentBase64` or `artifact`")),
+    };
     let (total, is_replaced) = (total_bytes.unwrap_or(bytes.len() as u64), cx.view.exists(&path));
     require!(total <= MAX_FILE_BYTES, Unsupported, "a file may have at most {} MiB", MAX_FILE_BYTES >> 20);
     if upload.is_some() || bytes.len() as u64 != total {

@@ -35,7 +35,7 @@ fn outcome(cx: &Context, path: &str, share: usize) -> Result<Json> {
 }
 
 fn edit(cx: &mut Context, path: Name, operations: Vec<Operation>) -> Result<Json> {
-    cx.view.edit(&path, operations)?;
+    cx.edit(&path, operations)?;
     outcome(cx, &path, 4).inspect(|_| cx.subject = Some(path))
 }
 
@@ -192,7 +192,7 @@ fn project_batch(cx: &mut Context, ProjectBatch { files }: ProjectBatch) -> Resu
     for Batch { path, operations, kind, expected_sha256 } in files {
         let kind = kind.map(|kind| if matches!(kind, Batched::Scene) { Kind::Scene } else { Kind::Resource });
         paths.push(existing(cx, &path, kind, expected_sha256.as_deref())?);
-        cx.view.edit(&paths[paths.len() - 1], operations.0)?;
+        cx.edit(&paths[paths.len() - 1], operations.0)?;
     }
     let outcomes = paths.iter().map(|path| outcome(cx, path, 4 * paths.len())).collect::<Result<Vec<_>>>()?;
     Ok(json!({"files": cx.some(2, outcomes)}))
