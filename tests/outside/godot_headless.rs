@@ -186,7 +186,7 @@ fn a_cancelled_run_ends_its_engine() {
 const RUNNER: &str = r#"extends SceneTree
 func _initialize():
 	var given := OS.get_cmdline_args()
-	var file := given[given.find("-rd") + 1] + "/results.xml"
+	var file := ProjectSettings.globalize_path(given[given.find("-rd") + 1]) + "/results.xml"
 	for argument in given:
 		if argument.begins_with("-gjunit_xml_file="):
 			file = argument.get_slice("=", 1)

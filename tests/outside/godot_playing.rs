@@ -15,7 +15,7 @@ use crate::{
 };
 
 const GREEN: [u8; 3] = [51, 204, 102];
-const PRESET: &str = "[preset.0]\nname=\"Linux\"\nplatform=\"Linux\"\nrunnable=true\nexport_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"\"\n[preset.0.options]\n";
+const PRESET: &str = "[preset.0]\nname=\"Linux\"\nplatform=\"Linux\"\nrunnable=true\nexport_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"\"\n[preset.0.options]\nbinary_format/architecture=\"x86_64\"\n";
 
 fn playing(game: &Game, display: &str) -> Godot {
     let mut godot = serve(game);
@@ -65,7 +65,7 @@ fn a_game_is_made_played_mended_and_exported_from_an_empty_folder() {
     godot.call("input.key.send", json!({"key": "D"}));
     let (moved, (_, picture)) = (x(&mut godot), godot.look("runtime.screenshot.capture", json!({})));
     assert!(
-        moved > 140.0
+        moved == 220.0
             && picture.get_pixel(moved as u32, 100).0 == GREEN
             && picture.get_pixel(100, 100).0 != GREEN,
         "{moved}"

@@ -3,6 +3,8 @@ extends RefCounted
 
 ## Ahead of each idle frame and each physics frame.
 signal ticked
+## What is sent now is just pressed in the next physics frame.
+signal physics_ended
 ## A hold is over.
 signal released
 
@@ -10,23 +12,21 @@ const TyRequest := preload("request.gd")
 const TyMembers := preload("members.gd")
 
 var tree: SceneTree
-## Real time and physics frames, but for those that passed in a hold.
-var clock_ms := 0.0
-var clock_frames := 0
+## The physics frames that have passed outside a hold.
+var clock := 0
 ## Whether input waits for the end of a hold.
 var has_waiting_input := false
 
 var _revision := 0
 var _has_paused := false
 var _is_stepping := false
-var _ticked_at := Time.get_ticks_usec()
 
 
 func _init(scene_tree: SceneTree) -> void:
 	tree = scene_tree
 	tree.tree_changed.connect(func() -> void: _revision += 1)
-	tree.process_frame.connect(_tick.bind(0))
-	tree.physics_frame.connect(_tick.bind(1))
+	tree.process_frame.connect(_tick.bind(false))
+	tree.physics_frame.connect(_tick.bind(true))
 
 
 func stamp() -> Dictionary:
@@ -93,13 +93,16 @@ func step(request: TyRequest) -> Variant:
 func _release() -> void:
 	if is_held():
 		tree.paused = false
-		_ticked_at = Time.get_ticks_usec()
 		released.emit()
 
 
-func _tick(physics_frames: int) -> void:
-	if not is_held():
-		clock_ms += (Time.get_ticks_usec() - _ticked_at) / 1000.0
-		clock_frames += physics_frames
-	_ticked_at = Time.get_ticks_usec()
+func _tick(is_physics: bool) -> void:
+	if is_physics:
+		_end_physics.call_deferred()
 	ticked.emit()
+
+
+func _end_physics() -> void:
+	if not is_held():
+		clock += 1
+	physics_ended.emit()

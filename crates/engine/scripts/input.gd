@@ -1,7 +1,6 @@
 extends RefCounted
 ## Sends input to the running game, lets go of it in time, and records it.
-
-signal physics_ended
+## Its time is counted in physics frames, so the same input does the same on a slow machine.
 
 const TyRequest := preload("request.gd")
 const TyEvents := preload("events.gd")
@@ -9,7 +8,7 @@ const TyControls := preload("controls.gd")
 const TyGame := preload("game.gd")
 
 var _game: TyGame
-## By control: the event that holds it, and the time and frame after which it is let go.
+## By control: the event that holds it, and the physics and idle frames at which it is let go.
 var _held: Dictionary = {}
 ## What was sent during a hold, as events and their dictionaries.
 var _waiting: Array[Array] = []
@@ -22,7 +21,7 @@ var _recording: Dictionary = {}
 func _init(game: TyGame) -> void:
 	_game = game
 	game.released.connect(_send_waiting)
-	game.tree.process_frame.connect(_expire)
+	game.physics_ended.connect(_expire)
 	game.tree.root.window_input.connect(_record)
 
 
@@ -61,24 +60,22 @@ func play(request: TyRequest) -> Variant:
 	if request.refusal:
 		return null
 	var first := Engine.get_physics_frames()
-	var lag := 0.0
 	var sent := 0
 	for one: Dictionary in given.events:
-		lag = maxf(lag, await _reach(request, one.at, first))
+		await _reach(request, first + (one.at if given.get("by_frame") else _frames(one.at)))
 		if request.is_withdrawn:
 			break
-		_expire()
 		_send(events[sent], one)
 		sent += 1
-	await _reach(request, given.until_ms if not _game.is_held() else 0, first)
 	var controls := events.slice(0, sent).map(TyEvents.control)
 	if given.until_ms > 0 and not _game.is_held():
+		await _reach(request, first + _frames(given.until_ms))
 		await _settle()
 	if request.is_withdrawn or given.releases and not _game.is_held():
 		release(controls)
 	# The game has then seen it all.
 	await _settle()
-	return {"sent": sent, "max_lag": lag, "held": held(), "waiting": _waiting.size()}
+	return {"sent": sent, "held": held(), "waiting": _waiting.size()}
 
 
 func press(request: TyRequest) -> Variant:
@@ -94,7 +91,7 @@ func press(request: TyRequest) -> Variant:
 	_send(event, click)
 	var hovered := _game.tree.root.gui_get_hovered_control()
 	var hovered_path := str(hovered.get_path()) if hovered else ""
-	await _reach(request, request.given.hold_ms, 0)
+	await _reach(request, Engine.get_physics_frames() + _frames(request.given.hold_ms))
 	release([TyEvents.control(event)])
 	if is_instance_valid(button):
 		button.pressed.disconnect(fire)
@@ -122,24 +119,18 @@ func recorded(request: TyRequest) -> Variant:
 	return result
 
 
-## Waits for a time or a frame, and returns how late it then is.
-func _reach(request: TyRequest, due: float, first: int) -> float:
-	if not request.given.get("by_frame", false):
-		while request.is_within(due):
-			await _game.tree.process_frame
-		return request.elapsed_ms() - due
-	# What is sent at the end of one physics frame is just pressed in the next.
-	while Engine.get_physics_frames() - first < due and not request.is_withdrawn:
-		await _game.tree.physics_frame
-		physics_ended.emit.call_deferred()
-		await physics_ended
-	return Engine.get_physics_frames() - first - due
+func _frames(milliseconds: float) -> float:
+	return ceilf(milliseconds * Engine.physics_ticks_per_second / 1000.0 - 0.1)
+
+
+func _reach(request: TyRequest, frame: float) -> void:
+	while Engine.get_physics_frames() < frame and not request.is_withdrawn:
+		await _game.physics_ended
 
 
 func _settle() -> void:
-	await _game.tree.physics_frame
+	await _game.physics_ended
 	await _game.tree.process_frame
-	_expire()
 
 
 func _send(event: InputEvent, given: Dictionary) -> void:
@@ -154,8 +145,8 @@ func _send(event: InputEvent, given: Dictionary) -> void:
 		event.axis_value != 0 if event is InputEventJoypadMotion else event.is_pressed()
 	)
 	if control and is_down:
-		var until: float = _game.clock_ms + given.get("hold_ms", INF)
-		_held[control] = {"event": event, "until": until, "frame": _game.clock_frames}
+		var until := _game.clock + _frames(given.get("hold_ms", INF))
+		_held[control] = {"event": event, "until": until, "frame": Engine.get_process_frames()}
 	else:
 		_held.erase(control)
 	if event is InputEventMouse:
@@ -204,8 +195,12 @@ func _expire() -> void:
 	if _game.is_held():
 		return
 	_send_waiting()
+	# An idle frame must have seen it too.
 	var is_over := func(control: String) -> bool:
-		return _game.clock_ms >= _held[control].until and _game.clock_frames > _held[control].frame
+		return (
+			_game.clock >= _held[control].until
+			and Engine.get_process_frames() > _held[control].frame
+		)
 	release(_held.keys().filter(is_over))
 
 
@@ -219,8 +214,8 @@ func _record(event: InputEvent) -> void:
 		_recording.ended_by = "max_duration"
 	else:
 		var one := TyEvents.record(event, _game.tree.root.get_final_transform().affine_inverse())
-		one.t_ms = request.elapsed_ms()
 		one.frame = Engine.get_physics_frames() - _recording.first
+		one.t_ms = floori(one.frame * 1000.0 / Engine.physics_ticks_per_second)
 		one.source = "probe" if _is_sending else "external"
 		_recording.events.append(one)
 

@@ -44,6 +44,9 @@ func _input(event: InputEvent) -> void:
 func hello(request: TyRequest) -> Variant:
 	while get_tree().current_scene == null and request.is_within(1000):
 		await get_tree().process_frame
+	# The first frames take long, since shaders are compiled for them.
+	while DisplayServer.get_name() != "headless" and Engine.get_process_frames() < 2:
+		await get_tree().process_frame
 	return {
 		"renderer": RenderingServer.get_current_rendering_method(),
 		"viewport": get_viewport().get_visible_rect().size,

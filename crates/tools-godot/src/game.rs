@@ -15,8 +15,8 @@ use crate::{
     sessions::{Job, Session},
 };
 
-/// How long a game may take for a frame.
-pub(crate) const PATIENCE_MS: u64 = 5000;
+/// How long a game may take for a frame. With no GPU, one in which shaders are compiled takes seconds.
+const PATIENCE_MS: u64 = 15_000;
 
 pub(crate) struct Running {
     pub(crate) guest: Guest,

@@ -28,13 +28,13 @@ fn gut(cx: &Context, selection: &[String], scratch: &Path) -> Vec<String> {
     arguments
 }
 
-fn gdunit(selection: &[String], scratch: &Path) -> Vec<String> {
-    let fixed = [
-        "--ignoreHeadlessMode".into(),
-        "-c".into(),
-        "-rd".into(),
-        scratch.join("report").display().to_string(),
-    ];
+fn gdunit(project: &Path, selection: &[String], scratch: &Path) -> Vec<String> {
+    // It takes a path that starts with a slash to be in the project.
+    let reports = scratch.join("report").display().to_string();
+    let way_up = reports
+        .strip_prefix('/')
+        .map(|rest| format!("res://{}{rest}", "../".repeat(project.iter().count() - 1)));
+    let fixed = ["--ignoreHeadlessMode".into(), "-c".into(), "-rd".into(), way_up.unwrap_or(reports)];
     fixed.into_iter().chain(selection.iter().flat_map(|path| ["-a".into(), path.clone()])).collect()
 }
 
@@ -106,8 +106,11 @@ fn project_test(cx: &mut Context, ProjectTest { selection, deadline_ms }: Projec
     let launch = cx.shared.engines.prepared(cx)?.launch(cx.view.project.folder())?;
     let reports = launch.scratch().join("report");
     fs::create_dir(&reports).map_err(|cause| toolyard_godot::Error::io("the temporary folder", &cause))?;
-    let own =
-        if runner == GUT { gut(cx, &chosen, launch.scratch()) } else { gdunit(&chosen, launch.scratch()) };
+    let own = if runner == GUT {
+        gut(cx, &chosen, launch.scratch())
+    } else {
+        gdunit(cx.view.project.folder(), &chosen, launch.scratch())
+    };
     let process = launch.with(["--script".into(), format!("res://{runner}")]).with(own).headless()?;
     let end = process.finish(&cx.asked.within(Wait::or(deadline_ms, 300_000)));
     let (summary, failures) =
@@ -126,8 +129,9 @@ fn project_test(cx: &mut Context, ProjectTest { selection, deadline_ms }: Projec
         End::Exited(0 | 101) => "inconclusive",
         End::Exited(_) => "failed",
     };
-    let (failures, mut answer) = (cx.some(3, failures), cx.report_end(&process));
-    (answer["verdict"], answer["summary"], answer["failures"]) = (verdict.into(), summary, failures.into());
-    answer["framework"] = if runner == GUT { "gut" } else { "gdunit4" }.into();
+    let framework = if runner == GUT { "gut" } else { "gdunit4" };
+    let mut answer = json!({"verdict": verdict, "framework": framework, "summary": summary, "failures": cx.some(3, failures)});
+    merge(&mut answer, cx.report_end(&process));
+    answer["verdict"] = verdict.into();
     Ok(answer)
 }

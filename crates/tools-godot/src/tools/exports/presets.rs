@@ -8,7 +8,7 @@ use toolyard_tscn::{Section, Value};
 use crate::tools::prelude::*;
 
 const FILE: &str = "export_presets.cfg";
-const EXAMPLE: &str = r#"[preset.0]\nname="Linux"\nplatform="Linux"\nrunnable=true\nexport_filter="all_resources"\ninclude_filter=""\nexclude_filter=""\n[preset.0.options]\n"#;
+const EXAMPLE: &str = r#"[preset.0]\nname="Linux"\nplatform="Linux"\nrunnable=true\nexport_filter="all_resources"\ninclude_filter=""\nexclude_filter=""\n[preset.0.options]\nbinary_format/architecture="x86_64"\n"#;
 
 pub(super) struct Preset {
     pub(super) name: String,

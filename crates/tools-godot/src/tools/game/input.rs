@@ -5,6 +5,8 @@ use super::*;
 const HOLD_MS: u64 = 500;
 /// Of a sequence, a recording or a replay.
 const LONGEST_MS: u64 = 120_000;
+/// How much longer than it should input may take on a slow machine.
+const SLOWNESS: u64 = 8;
 const MAX_EVENTS: usize = 20_000;
 
 pub(super) fn tools() -> Vec<Declared> {
@@ -157,7 +159,7 @@ pub(super) fn play(game: &Game<'_>, steps: &[Step], releases: bool) -> Result<Js
         InvalidInput,
         "input may last {LONGEST_MS} ms, with {MAX_EVENTS} events"
     );
-    game.ask("play", json!({"events": events, "until_ms": end, "releases": releases}), end)
+    game.ask("play", json!({"events": events, "until_ms": end, "releases": releases}), end * SLOWNESS)
 }
 
 fn action(game: &Game<'_>, given: Action) -> Result<Json> {
@@ -220,7 +222,7 @@ pub(super) struct Pressed {
 pub(super) fn click(game: &Game<'_>, target: &Pressed, hold: Option<Wait>) -> Result<Json> {
     require!(target.node.is_some() != target.text.is_some(), InvalidInput, "give either `node` or `text`");
     let hold = Wait::or(hold, 100);
-    game.ask("press", json!({"target": target, "hold_ms": hold}), hold)
+    game.ask("press", json!({"target": target, "hold_ms": hold}), hold * SLOWNESS)
 }
 
 /// Click a button of the running game with the mouse, and say whether it `fired`.
@@ -384,11 +386,10 @@ fn replay(game: &Game<'_>, Replay { events, artifact, schedule }: Replay) -> Res
     require!(end <= LONGEST_MS, InvalidInput, "a replay may last {LONGEST_MS} ms");
     played.sort_by_key(|event| event["at"].as_u64());
     let skipped = all.len() - played.len();
-    // A slow machine runs fewer physics frames than it should.
     let mut answer = game.ask(
         "play",
         json!({"events": played, "until_ms": 0, "releases": true, "by_frame": by_frame}),
-        end * if by_frame { 4 } else { 1 },
+        end * SLOWNESS,
     )?;
     answer["skipped"] = skipped.into();
     Ok(answer)
