@@ -1,5 +1,7 @@
 //! `toolyard godot`, with godot-mcp's commands.
 
+mod addon;
+
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, anyhow, ensure};
@@ -33,6 +35,7 @@ pub(crate) struct Command {
 #[derive(clap::Subcommand)]
 enum Action {
     Serve(Box<Serve>),
+    Addon(addon::Command),
     CheckConfig(check_config::Command),
     /// Print the version, and that of the godot-mcp contract which the tools follow
     Version,
@@ -59,7 +62,7 @@ struct Serve {
     /// Godot's program [default: `godot` on PATH, or in a usual place]
     #[arg(long, value_name = "FILE", help_heading = "Godot")]
     godot: Option<PathBuf>,
-    /// Let callers run GDScript of their own, with script.run
+    /// Let callers run GDScript of their own, in an engine, a game or the editor
     #[arg(long, help_heading = "Godot")]
     allow_scripts: bool,
     /// The largest answer [default: 65536]
@@ -76,6 +79,7 @@ impl Command {
     pub(crate) fn run(self) -> Result<(), Stop> {
         match self.action.unwrap_or(Action::Version) {
             Action::Serve(serve) => serve.run(),
+            Action::Addon(command) => command.run(),
             Action::CheckConfig(command) => {
                 command.check(Transport::Stdio, |settings| check(settings, None, false))
             }
@@ -92,7 +96,7 @@ impl Command {
 fn replacement(command: &str) -> String {
     let instead = match command {
         "self-check" => "Toolyard is one file, with no package to check",
-        "assets" => "Toolyard puts no helper files in a project",
+        "assets" => "the engine needs no helper files in a project, and `addon` manages the editor's plugin",
         "transaction" => {
             "a change that was cut off is settled at the next start, and project.undo takes one back"
         }
@@ -102,12 +106,13 @@ fn replacement(command: &str) -> String {
     format!("`{command}` is not needed: {instead}")
 }
 
+fn is_proxied(settings: &Settings) -> bool {
+    settings.http.as_ref().is_some_and(|http| http.endpoint.access.mode == "proxied_oidc")
+}
+
 /// Refuses the keys that would not do what they say.
 fn check(settings: &Settings, profile: Option<Profile>, allow_scripts: bool) -> anyhow::Result<()> {
-    let (keys, is_proxied) = (
-        &settings.project,
-        settings.http.as_ref().is_some_and(|http| http.endpoint.access.mode == "proxied_oidc"),
-    );
+    let (keys, is_proxied) = (&settings.project, is_proxied(settings));
     ensure!(
         !keys.has_android,
         "there are no android.* tools; remove the [android] keys, and deploy with `godot --export-debug` and `adb install`"
@@ -143,6 +148,7 @@ impl Serve {
         options.guardian =
             std::env::current_exe().ok().map(|program| (program, vec![GUARDIAN.into(), "--".into()]));
         options.allow_scripts = self.allow_scripts || settings.project.allow_scripts;
+        options.project_commands = settings.project.project_commands.unwrap_or(!is_proxied(&settings));
         check(&settings, Some(options.profile), self.allow_scripts)?;
         log::start("godot serve", &settings.log)?;
 

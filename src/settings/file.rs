@@ -186,6 +186,7 @@ pub(crate) struct ProjectKeys {
     pub(crate) profile: Option<Profile>,
     pub(crate) godot: Option<PathBuf>,
     pub(crate) allow_scripts: bool,
+    pub(crate) project_commands: Option<bool>,
     pub(crate) has_android: bool,
     /// What the profile must grant.
     pub(crate) capabilities: Vec<String>,
@@ -268,6 +269,7 @@ impl Config {
             profile: self.profile,
             godot: self.godot_binary.clone(),
             allow_scripts: self.allow_scripts,
+            project_commands: self.project_commands,
             has_android: self.android.sdk.is_some() || self.android.java_home.is_some(),
             capabilities: capabilities
                 .filter_map(|it| serde_json::json!(it).as_str().map(Into::into))

@@ -17,6 +17,68 @@ fn the_tools_are_as_reviewed_and_small() {
 }
 
 #[test]
+fn each_of_godot_mcps_tools_is_listed_but_for_android() {
+    let game = Game::new("");
+    let mut listed = game.serve(&["--profile", "full"]).server.names();
+    listed.extend(
+        Stdio::start(toolyard(&["godot", "serve", "--profile", "full", "--workspace"]).arg(game.path("")))
+            .names(),
+    );
+    let theirs: Vec<_> = include_str!("godot-mcp-tools.txt").lines().collect();
+    let lacking: Vec<_> =
+        theirs.iter().copied().filter(|name| !listed.contains(&name.replace('.', "_"))).collect();
+    assert_eq!((theirs.len(), lacking), (136, vec!["android.deploy", "android.devices.list"]));
+}
+
+#[test]
+fn with_no_engine_and_no_editor_the_tools_say_how_to_get_one() {
+    let mut godot =
+        Game::new("== a.gd\nextends Node").serve(&["--profile", "full", "--godot", "no-such-godot"]);
+    godot.fails(
+        "script.check",
+        json!({"script": "a.gd"}),
+        "unavailable: no-such-godot is not a program; install Godot 4",
+    );
+    godot.fails("runtime.tree.get", json!({}), "install Godot 4");
+    godot.fails(
+        "editor.scene.tree.get",
+        json!({}),
+        "unavailable: no editor is connected; call editor.addon.install",
+    );
+    godot.call("editor.addon.install", json!({"enable": false}));
+    godot.fails("editor.undo", json!({}), "enable Toolyard in the editor");
+}
+
+#[test]
+fn the_plugin_is_managed_without_losing_an_edit() {
+    let (mut godot, plugin) = (Godot::with(""), "addons/toolyard/panel.gd");
+    let (game, before) = (godot.game.clone(), godot.game.files());
+    let command = |action: &str| {
+        let done = toolyard(&["godot", "addon", action, "--project"]).arg(game.path("")).output().unwrap();
+        String::from_utf8(done.stdout).unwrap()
+    };
+    game.write(plugin, "mine");
+    godot.fails("editor.addon.install", json!({}), "in its way");
+    std::fs::remove_file(game.path(plugin)).unwrap();
+    assert_eq!(command("install"), "plugin: current\nenabled: true\n");
+    let bundled = game.read(plugin);
+    game.write(plugin, bundled.replace('\n', "\r\n"));
+    assert_eq!(godot.call("editor.addon.status", json!({}))["state"], "current");
+    game.write(plugin, "edited");
+    assert_eq!(command("status"), "plugin: differs\nenabled: true\npanel.gd: edited\n");
+    godot.call("editor.addon.update", json!({}));
+    assert_eq!(
+        [game.read(plugin), game.read(&format!("{plugin}.toolyard-backup-1"))],
+        [bundled, "edited".into()]
+    );
+    game.write(plugin, "edited again");
+    godot.call("editor.addon.remove", json!({}));
+    let left: Vec<_> = game.files().into_keys().filter(|path| !before.contains_key(path)).collect();
+    assert_eq!(left, ["", ".toolyard-backup-1", ".uid"].map(|ending| format!("{plugin}{ending}")));
+    assert!(!game.read("project.godot").contains("toolyard"));
+}
+
+#[test]
 fn the_core_profile_leaves_no_trace() {
     let game = Game::new("== a.gd\nextends Node");
     let mut godot = game.serve(&[]);

@@ -119,6 +119,8 @@ fn engine_methods_change_their_own_lines_alone() {
             call("Ground", json!({"property": "tile_set"}), "add_physics_layer", json!([])),
             "belongs to res://set.tres",
         ),
+        (call("Ground", none(), "set_cell", json!([[70000, 0], 0, [1, 0]])), "32767"),
+        (call("Ground", none(), "set_cell", json!([[1, 1], 0, [5, 0]])), "has no tile"),
         (call("Ground", none(), "set_cel", json!([])), "did you mean `set_cell`"),
         (call("Ground", none(), "set_cell", json!(["here"])), "expected Vector2i"),
         (call("Ground", none(), "set_script", json!([null])), "cannot be called"),

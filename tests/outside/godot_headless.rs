@@ -182,6 +182,21 @@ fn a_cancelled_run_ends_its_engine() {
     eventually(|| (processes(&godot.game) == 0).then_some(()));
 }
 
+#[test]
+#[ignore = "needs Godot"]
+fn an_import_leaves_the_settings_as_they_are() {
+    let plugin = "== addons/meddle/plugin.cfg\n[plugin]\nname=\"a\"\ndescription=\"\"\nauthor=\"\"\nversion=\"1\"\nscript=\"a.gd\"\n\
+        == addons/meddle/a.gd\n@tool\nextends EditorPlugin\nfunc _enter_tree():\n\tProjectSettings.set_setting('a/b', 0)\n\tProjectSettings.save()\n\
+        == project.godot\n; Mine.\nconfig_version=5\n[a]\nb=1\n[editor_plugins]\nenabled=PackedStringArray(\"res://addons/meddle/plugin.cfg\")";
+    let mut godot = serve(&Game::new(plugin));
+    let before = godot.game.read("project.godot");
+    godot.call("project.import.run", json!({}));
+    assert!(
+        godot.game.read("project.godot") == before
+            && godot.game.read(".godot-mcp/project.godot.rewritten").contains("b=0")
+    );
+}
+
 /// It stands in for both frameworks: it reports its own arguments, in the report that each would write.
 const RUNNER: &str = r#"extends SceneTree
 func _initialize():

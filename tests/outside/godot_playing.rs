@@ -305,6 +305,12 @@ fn input_arrives_in_its_frame_and_is_let_go() {
         json!({"steps": [{"kind": "text", "text": "Zoë 1"}, {"kind": "key", "key": "A", "holdMs": 1}]}),
     );
     assert_eq!(godot.live("/root/Edit", "text"), "Zoë 1a");
+    godot.call(
+        "runtime.properties.set",
+        json!({"target": {"node": "Hud/Restart", "properties": {"position": [0, 0]}}}),
+    );
+    godot.call("runtime.script.run", json!({"source": "extends Node\nfunc run():\n\tvar edit = get_node('/root/Edit')\n\tedit.size = Vector2(200, 99)\n\tedit.reparent(get_node('/root/Main/Hud'))"}));
+    godot.fails("runtime.ui.press", json!({"target": {"text": "Restart"}}), "covered by /root/Main/Hud/Edit");
 }
 
 #[test]

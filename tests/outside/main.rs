@@ -9,6 +9,8 @@ mod figma;
 mod gitea;
 mod godot;
 mod godot_computed;
+mod godot_debugging;
+mod godot_editor;
 mod godot_edits;
 mod godot_engine;
 mod godot_exports;

@@ -117,9 +117,17 @@ impl Godot {
     /// The call must fail with this in its error, and change nothing.
     #[track_caller]
     pub fn fails(&mut self, tool: &str, arguments: Value, cause: &str) {
-        let (before, error) = (self.game.files(), self.attempt(tool, arguments).expect_err(cause));
+        // An editor that is open keeps its cache as it likes.
+        let files = |game: &Game| {
+            game.files()
+                .into_iter()
+                .filter(|(path, _)| !path.starts_with(".godot/editor/"))
+                .collect::<Vec<_>>()
+        };
+        let (before, error) = (files(&self.game), self.attempt(tool, arguments).expect_err(cause));
         assert!(error.contains(cause), "{tool}: {error}");
-        assert_eq!(self.game.files(), before);
+        let changed: Vec<_> = files(&self.game).into_iter().filter(|file| !before.contains(file)).collect();
+        assert!(changed.is_empty() && files(&self.game).len() == before.len(), "{tool} changed {changed:?}");
     }
 
     #[track_caller]

@@ -44,12 +44,16 @@ static func pixels(request: TyRequest, image: Image) -> Dictionary:
 	return {"width": image.get_width(), "height": image.get_height()}
 
 
-## Compiles `source` under the name `path`, and calls its `method` with `arguments`.
+## Calls `method` of the script at `path`, or of a `source` that goes by that name.
 static func run(request: TyRequest, parent: Node) -> Variant:
 	var script := GDScript.new()
-	script.source_code = request.given.source
-	script.set_path_cache(request.given.path)
-	if script.reload() != OK:
+	if "source" in request.given:
+		script.source_code = request.given.source
+		script.set_path_cache(request.given.path)
+		script.reload()
+	else:
+		script = ResourceLoader.load(request.given.path, "", ResourceLoader.CACHE_MODE_IGNORE)
+	if script == null or not script.can_instantiate():
 		return {"compiles": false}
 	var instance: Object = script.new()
 	var is_callable := instance != null and instance.has_method(request.given.method)

@@ -82,22 +82,32 @@ func press(request: TyRequest) -> Variant:
 	var button := _button(request)
 	if button == null:
 		return null
+	var above := button.get_parent()
+	while above != null and not TyControls.seen(button).has_area():
+		if above is ScrollContainer:
+			above.ensure_control_visible(button)
+			await _settle()
+		above = above.get_parent() if is_instance_valid(button) else null
+	var center := TyControls.seen(button).get_center()
+	var click := {"kind": "mouse_button", "button": MOUSE_BUTTON_LEFT, "pressed": true}
+	click.position = {"x": center.x, "y": center.y}
+	_send(InputEventMouseMotion.new(), click)
+	var hovered := button.get_viewport().gui_get_hovered_control()
+	if hovered == null or hovered != button and not button.is_ancestor_of(hovered):
+		var cover := str(hovered.get_path()) if hovered else "a window, or it is off the screen"
+		return request.refuse(
+			"conflict", "the button was not clicked, since it is covered by " + cover
+		)
 	var result := TyControls.summary(button).merged({"fired": false})
 	var fire := func() -> void: result.fired = true
 	button.pressed.connect(fire)
-	var click := {"kind": "mouse_button", "button": MOUSE_BUTTON_LEFT, "pressed": true}
-	click.position = {"x": result.rect.get_center().x, "y": result.rect.get_center().y}
 	var event := TyEvents.event(request, click)
 	_send(event, click)
-	var hovered := _game.tree.root.gui_get_hovered_control()
-	var hovered_path := str(hovered.get_path()) if hovered else ""
 	await _reach(request, Engine.get_physics_frames() + _frames(request.given.hold_ms))
 	release([TyEvents.control(event)])
 	if is_instance_valid(button):
 		button.pressed.disconnect(fire)
 		result.merge({"disabled": button.disabled, "pressed": button.button_pressed}, true)
-	if not result.fired and hovered_path not in ["", result.path]:
-		result.covered_by = hovered_path
 	await _settle()
 	return result
 
@@ -226,6 +236,11 @@ func _button(request: TyRequest) -> BaseButton:
 	var found: Array = (
 		[_game.node(request, target.node)] if "node" in target else TyControls.showing(root, target)
 	)
+	if "node" in target and found[0] != null and found[0] is not BaseButton:
+		return request.refuse(
+			"invalid_input",
+			"it is a %s, and no button; use input.mouse.send" % found[0].get_class()
+		)
 	found = found.filter(func(node: Node) -> bool: return node is BaseButton)
 	if found.size() != 1:
 		var paths := found.slice(0, 8).map(func(node: Node) -> String: return str(node.get_path()))
@@ -237,8 +252,6 @@ func _button(request: TyRequest) -> BaseButton:
 	var obstacles := {
 		"the button is hidden": not button.is_visible_in_tree(),
 		"the button is disabled": button.disabled,
-		"the button is off the screen":
-		not root.get_visible_rect().has_point(TyControls.rectangle(button).get_center()),
 		"the game is held; resume it with runtime.frames.step": _game.is_held(),
 	}
 	return (

@@ -42,6 +42,10 @@ func is_open() -> bool:
 	return _peer.get_status() == StreamPeerTCP.STATUS_CONNECTED
 
 
+func close() -> void:
+	_peer.disconnect_from_host()
+
+
 ## Begins each request that has come. They then run side by side.
 func poll() -> void:
 	while _peer.poll() == OK and is_open() and _peer.get_available_bytes() >= 4:
@@ -56,7 +60,7 @@ func serve() -> void:
 	var head: Array = _peer.get_data(4)
 	var body: Array = _peer.get_data(head[1].decode_u32(0)) if head[0] == OK else head
 	if body[0] != OK:
-		_peer.disconnect_from_host()
+		close()
 		return
 	var message: Dictionary = JSON.parse_string(body[1].get_string_from_utf8())
 	var id := int(message.id)

@@ -87,12 +87,13 @@ func _observer(request: TyRequest) -> Callable:
 	var text := func() -> Variant:
 		var node := _game.node(request, given.node)
 		return TyValues.shown(TyControls.text(node)) if node else null
+	var is_seen := func(control: Control) -> bool: return TyControls.seen(control).has_area()
 	var observers := {
 		"node": func() -> Variant: return _game.find(given.node) != null,
 		"property": property,
 		"text": text,
 		"ui_text":
-		func() -> Variant: return not TyControls.showing(_game.tree.root, given).is_empty(),
+		func() -> Variant: return TyControls.showing(_game.tree.root, given).any(is_seen),
 	}
 	return observers[given.what] if given.what in observers else _emissions(request)
 

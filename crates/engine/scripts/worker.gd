@@ -117,17 +117,43 @@ func change(request: TyRequest) -> Variant:
 		)
 	if not stored.is_own(changed):
 		var file: String = changed.resource_path.get_slice("::", 0)
-		return request.refuse(
-			"invalid_input", "external_resource: it belongs to %s; change that" % file
+		return (
+			request
+			. refuse(
+				"invalid_input",
+				(
+					"external_resource: it belongs to %s; change that if it is text, or set a new one here"
+					% file
+				)
+			)
 		)
-	var before := stored.of(changed)
+	# A node may follow its resource, as an AnimationTree's parameters do.
+	var top := _subject.get_node(request.given.node) as Object if _subject is Node else _subject
+	var before := stored.of(top)
 	for arguments: Array in request.given.calls:
 		TyMethods.invoke(object, request.given.method, [str(false)] if is_bake else arguments)
 	if object is TileMapLayer:
 		# Until then it keeps the cells that were erased.
 		object.update_internals()
-	return {"before": before, "after": stored.of(changed)}
+		for arguments: Array in request.given.calls if request.given.method == "set_cell" else []:
+			_check_tile(object, str_to_var(arguments[0]))
+	return {"before": before, "after": stored.of(top)}
 
 
 func stored(_request: TyRequest) -> Variant:
 	return TyStored.new(_subject, _path).of(_subject)
+
+
+func _check_tile(layer: TileMapLayer, cell: Vector2i) -> void:
+	var id := layer.get_cell_source_id(cell)
+	var source := (
+		layer.tile_set.get_source(id) if layer.tile_set and layer.tile_set.has_source(id) else null
+	)
+	if (
+		id >= 0
+		and layer.tile_set
+		and (source == null or not source.has_tile(layer.get_cell_atlas_coords(cell)))
+	):
+		push_error(
+			"the tile set has no tile %s in source %d" % [layer.get_cell_atlas_coords(cell), id]
+		)

@@ -19,6 +19,8 @@ const GRACE: Duration = Duration::from_millis(500);
 
 /// Runs a program with this one's output, until it ends or this one's input does. Returns its status as a shell would.
 pub fn guard(program: &OsString, arguments: &[OsString]) -> io::Result<u8> {
+    #[cfg(target_os = "linux")]
+    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     let mut child =
         apart(Command::new(program).args(arguments).env_remove(SCRATCH).stdin(Stdio::null())).spawn()?;
     let input = thread::spawn(|| io::copy(&mut io::stdin(), &mut io::sink()));
@@ -26,10 +28,13 @@ pub fn guard(program: &OsString, arguments: &[OsString]) -> io::Result<u8> {
         thread::sleep(POLL);
     }
     end_all(&mut child);
+    let ended = child.wait();
+    #[cfg(target_os = "linux")]
+    end_strays();
     if let Some(scratch) = std::env::var_os(SCRATCH).filter(|_| input.is_finished()) {
         _ = std::fs::remove_dir_all(scratch);
     }
-    child.wait().map(status)
+    ended.map(status)
 }
 
 /// Has a command start a process group, so that a signal to ours misses it, and one to its own reaches its children.
@@ -46,6 +51,32 @@ fn end_all(child: &mut Child) {
     _ = kill_process_group(group, Signal::TERM);
     Deadline::after(GRACE).poll(POLL / 5, || child.try_wait().ok()?);
     _ = kill_process_group(group, Signal::KILL);
+}
+
+/// Ends the descendants that left the process group, as a game that an editor starts does. Each has become our child.
+#[cfg(target_os = "linux")]
+fn end_strays() {
+    use rustix::process::{Pid, Signal, WaitOptions, kill_process, wait};
+    let own = std::process::id().to_string();
+    let child = |entry: std::fs::DirEntry| {
+        let (id, status) = (
+            entry.file_name().to_str()?.parse().ok()?,
+            std::fs::read_to_string(entry.path().join("stat")).ok()?,
+        );
+        // After its name come its state and its parent.
+        (status.rsplit_once(") ")?.1.split(' ').nth(1)? == own).then(|| Pid::from_raw(id))?
+    };
+    Deadline::after(4 * GRACE).poll(POLL, || {
+        wait(WaitOptions::NOHANG).err().or_else(|| {
+            std::fs::read_dir("/proc")
+                .into_iter()
+                .flatten()
+                .flatten()
+                .filter_map(child)
+                .for_each(|stray| _ = kill_process(stray, Signal::KILL));
+            None
+        })
+    });
 }
 
 #[cfg(not(unix))]

@@ -32,6 +32,11 @@ impl Guest {
         Self::start(launch, "worker.gd", json!({}), Screen::None)
     }
 
+    /// Starts an editor likewise.
+    pub fn editor(launch: Launch) -> Result<Self> {
+        Self::start(launch, "session.gd", json!({}), Screen::None)
+    }
+
     /// Starts a game likewise. `main_loop` is the class of its tree.
     pub fn game(
         launch: Launch,
@@ -55,9 +60,7 @@ impl Guest {
         let secret = uuid::Uuid::new_v4().simple().to_string();
         (orders["port"], orders["secret"]) = (port.into(), secret.as_str().into());
         launch.write("orders.json", orders.to_string())?;
-        for (name, source) in scripts::SHARED.iter().chain(&scripts::GUEST) {
-            launch.write(name, scripts::lenient(source))?;
-        }
+        scripts::guest().try_for_each(|(name, source)| launch.write(name, source).map(drop))?;
         let script = launch.scratch().join(script);
         let process = launch.with(["--script".into(), script]).on(screen)?;
         Ok(Self { process, door: Some((listener, secret)).into(), link: OnceLock::new() })

@@ -63,7 +63,10 @@ impl Engine {
             (in_scratch(builder.prefix("toolyard-").tempdir())?, Command::new(&self.guardian.0));
         command.args(&self.guardian.1).arg(program).current_dir(scratch.path());
         command.env_clear().envs(std::env::vars_os().filter(|(name, _)| is_passed_on(name)));
-        command.env("GODOT_SILENCE_ROOT_WARNING", "1").env(SCRATCH, scratch.path());
+        command
+            .env("GODOT_SILENCE_ROOT_WARNING", "1")
+            .env("TOOLYARD_ENGINE", "1")
+            .env(SCRATCH, scratch.path());
         Ok(Launch { program: program.into(), command, scratch })
     }
 }
@@ -81,7 +84,18 @@ impl Launch {
         self.scratch.path()
     }
 
-    /// Puts a file there.
+    /// Has Godot keep its editor's settings in there, and returns their folder.
+    pub fn own_settings(&mut self) -> PathBuf {
+        let (variable, folder) = match std::env::consts::OS {
+            "windows" => ("APPDATA", "Godot"),
+            "macos" => ("HOME", "Library/Application Support/Godot"),
+            _ => ("XDG_CONFIG_HOME", "godot"),
+        };
+        self.command.env(variable, self.scratch.path());
+        self.scratch().join(folder)
+    }
+
+    /// Puts a file in its folder.
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<PathBuf> {
         let path = self.scratch().join(name);
         in_scratch(fs::write(&path, content)).map(|()| path)

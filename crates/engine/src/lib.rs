@@ -3,8 +3,10 @@
 //! Each engine runs under a guardian: a second copy of the program, which calls [`guard`]. When the pipe to that
 //! closes, for whatever reason, it kills the engine and all that the engine started.
 
+mod bridge;
 mod deadline;
 mod find;
+mod framed;
 mod guardian;
 mod guest;
 mod launch;
@@ -14,8 +16,10 @@ mod process;
 mod screen;
 pub mod scripts;
 
+pub use bridge::{Bridge, Hello};
 pub use deadline::{Deadline, Withdrawal};
 pub use find::Engine;
+pub use framed::Framed;
 pub use guardian::guard;
 pub use guest::Guest;
 pub use launch::Launch;

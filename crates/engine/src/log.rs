@@ -30,7 +30,8 @@ const NOISE: [&str; 7] = [
 const ECHOES: [&str; 3] =
     ["Failed to load script", "Shader compilation failed", "Failed to compile depended scripts"];
 
-static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*[A-Za-z]").expect("it is a pattern"));
+static COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*[A-Za-z]").expect("it is a pattern"));
 static PROGRESS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\[ +(?:([0-9]+)%|DONE) \] ([a-z_]+)").expect("it is a pattern"));
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {

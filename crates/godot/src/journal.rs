@@ -95,6 +95,11 @@ impl Project {
         Listed::all(&self.journal_folder()).iter().any(|listed| listed.is_pending)
     }
 
+    /// The id of the newest change.
+    pub fn last_change(&self) -> Option<u64> {
+        Listed::all(&self.journal_folder()).last().map(|listed| listed.id)
+    }
+
     /// The changes that are kept, newest first.
     pub fn history(&self) -> Vec<Entry> {
         let done = Listed::all(&self.journal_folder()).into_iter().rev().filter(|listed| !listed.is_pending);

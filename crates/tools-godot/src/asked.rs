@@ -7,6 +7,7 @@ use toolyard_engine::{Deadline, Withdrawal};
 use toolyard_mcp::{Call, Caller, model::ContentBlock};
 
 pub(crate) struct Asked {
+    pub(crate) tool: &'static str,
     pub(crate) call: Call,
     /// The client has cancelled, or is gone.
     pub(crate) withdrawal: Withdrawal,
@@ -24,9 +25,9 @@ impl Drop for Waiting {
 }
 
 impl Asked {
-    pub(crate) fn new(call: Call) -> (Self, Waiting) {
+    pub(crate) fn new(tool: &'static str, call: Call) -> (Self, Waiting) {
         let withdrawal = Withdrawal::default();
-        (Self { call, withdrawal: withdrawal.clone(), pictures: Mutex::default() }, Waiting(withdrawal))
+        (Self { tool, call, withdrawal: withdrawal.clone(), pictures: Mutex::default() }, Waiting(withdrawal))
     }
 
     pub(crate) fn caller(&self) -> &Caller {

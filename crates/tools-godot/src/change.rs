@@ -12,6 +12,7 @@ use crate::{
     Json,
     asked::Asked,
     context::{Context, Page, cut},
+    editor::Writing,
     toolset::Shared,
 };
 
@@ -21,7 +22,6 @@ pub(crate) struct Controls {
     /// Only show the diff
     #[serde(default)]
     dry_run: bool,
-    /// A repeat with this id gets the first answer
     idempotency_id: Option<String>,
     expected_revision: Option<u64>,
 }
@@ -30,11 +30,11 @@ pub(crate) struct Controls {
 pub(crate) fn transact(
     shared: &Arc<Shared>,
     asked: &Arc<Asked>,
-    (tool, arguments): (&str, &Json),
+    arguments: &Json,
     controls: &Controls,
     draft: impl FnOnce(&mut Context) -> Result<Json>,
 ) -> Result<Json> {
-    let project = shared.project()?;
+    let (project, tool) = (shared.project()?, asked.tool);
     project.view().require_godot_4()?;
     // The lock comes before the first look, so that a draft never starts from what another server is replacing.
     let journal = (!controls.dry_run).then(|| project.journal()).transpose()?;
@@ -70,7 +70,11 @@ pub(crate) fn transact(
             ("proven_post_state".into(), (!changes.is_empty()).then(|| journal.next_id()).into());
         let mut note = std::mem::take(&mut cx.note);
         (note.tool, note.repeatable) = (tool.into(), request.map(|request| (request, answer.clone())));
+        let (writing, id) = (Writing::begin(&cx, &changes)?, journal.next_id());
         journal.commit(changes, &note)?;
+        if let Some(taken_in) = writing.map(|writing| writing.end(id)).transpose()?.filter(Json::is_object) {
+            answer["editor"] = taken_in;
+        }
     }
     answer["workspace"] = cx.workspace();
     Ok(answer)

@@ -4,14 +4,20 @@ use std::{fs, io::Write, time::Duration};
 
 use parking_lot::Mutex;
 use serde_json::json;
-use toolyard_engine::{Deadline, End, Engine, Log, Process};
+use toolyard_engine::{Deadline, End, Engine, Log};
 use toolyard_godot::{
     Error, Kind, Project, Result, View,
     classes::{Classes, DUMP_SCRIPT},
     error, sha256,
 };
 
-use crate::{Json, context::Context, versions::Versions};
+use crate::{
+    Json,
+    context::Context,
+    editor::{Editor, take_log},
+    rewriting::KeptSettings,
+    versions::Versions,
+};
 
 pub(crate) const IMPORT_MS: u64 = 600_000;
 /// In the state folder: the engine's version and a digest of [`Versions::imported`] after the last import.
@@ -28,7 +34,7 @@ struct State {
 }
 
 /// Keeps something that can be worked out again.
-fn remember(project: &Project, name: &str, text: &str) {
+pub(crate) fn remember(project: &Project, name: &str, text: &str) {
     _ = project.make_state().map(|state| {
         toolyard_files::private::replace(&state.join(name), |file| file.write_all(text.as_bytes()))
     });
@@ -77,30 +83,56 @@ impl State {
         Ok(self.engine.insert(engine).clone())
     }
 
-    fn import(&mut self, cx: &Context, deadline: &Deadline) -> Result<Process> {
+    /// An editor that is open does it, since two would write the same caches.
+    fn import(&mut self, cx: &Context, milliseconds: u64) -> Result<(End, Log)> {
         let (engine, project) = (self.engine(cx)?, &cx.view.project);
         cx.shared.workers.dismiss();
-        let (before, process) = (
-            Versions::imported(&project.view()),
-            engine.launch(project.folder())?.with(["--import"]).headless()?,
-        );
-        let end = process.finish(deadline);
+        let before = Versions::imported(&project.view());
+        let (end, log) = match Editor::find(cx)? {
+            Some(editor) => (
+                End::Exited(0),
+                take_log(
+                    &mut editor.fetch("scan", json!({"tabs": false, "with_log": true}), milliseconds)?.json(),
+                ),
+            ),
+            None => {
+                let deadline = cx.asked.within(milliseconds);
+                let pass = || {
+                    let (_kept, process) = (
+                        KeptSettings::new(project),
+                        engine.launch(project.folder())?.with(["--import"]).headless()?,
+                    );
+                    Ok((process.finish(&deadline), std::mem::take(&mut *process.log())))
+                };
+                // Plugins, and the formats that they add, work only once their classes are known.
+                let has_plugins = cx
+                    .view
+                    .setting(toolyard_godot::settings::PLUGINS)
+                    .is_some_and(|all| all.items().iter().any(|one| !one.to_string().contains("/toolyard/")));
+                (has_plugins && !has_cache(project)).then(pass).transpose()?;
+                pass()?
+            }
+        };
         // Sidecars are the import's own work. Anything else that changed meanwhile may have been missed.
         let after = Versions::imported(&project.view());
         if end == End::Exited(0) && before.changes(&after).all(|(.., kind)| kind == Kind::Sidecar) {
             remember(project, IMPORTED, self.imported.insert(engine.version + &after.digest()));
         }
-        Ok(process)
+        Ok((end, log))
     }
 
     fn is_imported(&self, engine: &Engine, view: &View) -> bool {
         let (now, project) =
             (Some(engine.version.clone() + &Versions::imported(view).digest()), &view.project);
-        let has_cache =
-            |cache: &&str| project.folder().join(cache).join("global_script_class_cache.cfg").exists();
         (self.imported == now || fs::read_to_string(project.state().join(IMPORTED)).ok() == now)
-            && [".godot", "godot"].iter().any(has_cache)
+            && has_cache(project)
     }
+}
+
+fn has_cache(project: &Project) -> bool {
+    [".godot", "godot"]
+        .iter()
+        .any(|cache| project.folder().join(cache).join("global_script_class_cache.cfg").exists())
 }
 
 impl Engines {
@@ -115,20 +147,20 @@ impl Engines {
         if state.is_imported(&engine, &cx.view) {
             return Ok(engine);
         }
-        let process = state.import(cx, &cx.asked.within(IMPORT_MS))?;
-        match process.stop() {
+        let (end, log) = state.import(cx, IMPORT_MS)?;
+        match end {
             End::Exited(0) => Ok(engine),
             End::Stopped => Err(error!(Timeout, "importing the project took over {} s", IMPORT_MS / 1000)),
-            end => Err(cx.with_diagnostics(
-                error!(Unavailable, "importing the project failed: Godot {end}"),
-                &process.log(),
-            )),
+            end => {
+                Err(cx
+                    .with_diagnostics(error!(Unavailable, "importing the project failed: Godot {end}"), &log))
+            }
         }
     }
 
     /// Imports, whether that is due or not.
-    pub(crate) fn import(&self, cx: &Context, deadline: &Deadline) -> Result<Process> {
-        self.0.lock().import(cx, deadline)
+    pub(crate) fn import(&self, cx: &Context, milliseconds: u64) -> Result<(End, Log)> {
+        self.0.lock().import(cx, milliseconds)
     }
 }
 
@@ -155,13 +187,13 @@ impl Context {
         json!({"verdict": verdict, "diagnostics": diagnostics, "output": tail, "truncated": is_cut})
     }
 
-    /// The same for an engine, which is ended if it still runs.
-    pub(crate) fn report_end(&self, process: &Process) -> Json {
-        let (verdict, status) = match process.stop() {
+    /// The same for an engine that has ended.
+    pub(crate) fn report_end(&self, end: End, log: &Log) -> Json {
+        let (verdict, status) = match end {
             End::Exited(status) => (if status == 0 { "passed" } else { "failed" }, Some(status)),
             End::Stopped => ("timed_out", None),
         };
-        let mut answer = self.report(&process.log(), verdict);
+        let mut answer = self.report(log, verdict);
         answer["exit_code"] = json!(status);
         answer
     }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use serde_json::json;
-use toolyard_engine::{Deadline, Fault, Guest, Process, Reply};
+use toolyard_engine::{Deadline, End, Fault, Guest, Process, Reply};
 use toolyard_godot::{Error, Result, error};
 
 use crate::{
@@ -50,6 +50,15 @@ impl<'g> Game<'g> {
     /// The result of a request that takes the probe about `milliseconds`.
     pub(crate) fn ask(&self, operation: &str, given: Json, milliseconds: u64) -> Result<Json> {
         self.follow(operation, given, milliseconds, |_| ControlFlow::Continue(())).map(|reply| reply.json())
+    }
+
+    /// The same for input, which has done its work if the game quits on it.
+    pub(crate) fn deliver(&self, operation: &str, given: Json, milliseconds: u64) -> Result<Json> {
+        let was_running = self.session.is_running();
+        self.ask(operation, given, milliseconds).or_else(|error| match self.session.job.process().end() {
+            Some(end @ End::Exited(0)) if was_running => Ok(json!({"game": end.to_string()})),
+            _ => Err(error),
+        })
     }
 
     #[allow(clippy::needless_pass_by_value, reason = "callers write it in place")]

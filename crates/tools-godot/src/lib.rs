@@ -2,10 +2,12 @@
 //!
 //! Each call takes a fresh look at the project. Each change is one transaction, so a call that fails changes nothing.
 
+pub mod addon;
 mod artifacts;
 mod asked;
 mod change;
 mod context;
+mod editor;
 mod engine;
 mod game;
 mod methods;
@@ -14,6 +16,7 @@ mod pictures;
 mod prompts;
 mod recipes;
 mod repeats;
+mod rewriting;
 mod schema;
 mod sessions;
 mod status;

@@ -6,7 +6,7 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use toolyard_engine::{Deadline, Log, Reply};
+use toolyard_engine::{Deadline, Log};
 use toolyard_godot::{
     Error, Invocation, Result, Selector, View, classes::named, error, nearest, require, value::live::Slot,
 };
@@ -51,8 +51,8 @@ struct Signature {
 }
 
 impl Signature {
-    fn of(reply: &Reply, view: &View, method: &str) -> Result<Self> {
-        let found: Self = parse(&reply.json())?;
+    fn of(reply: &Json, view: &View, method: &str) -> Result<Self> {
+        let found: Self = parse(reply)?;
         let known = || {
             view.classes().inherited(&found.class).flat_map(|class| &class.methods).map(|known| named(known))
         };
@@ -64,6 +64,20 @@ impl Signature {
             nearest(method, known())
         );
         Ok(found)
+    }
+
+    /// Cells are saved in 16 bits, and would wrap.
+    fn require_storable(&self, kind: &str, text: &str) -> Result<()> {
+        let is_cell = ["TileMapLayer", "GridMap"].contains(&&*self.declarer)
+            && kind.contains("Vector")
+            && kind.contains('i');
+        let mut numbers = text.split(['(', ')', ',', ' ']).filter_map(|part| part.parse::<i64>().ok());
+        require!(
+            !is_cell || numbers.all(|number| i16::try_from(number).is_ok()),
+            InvalidInput,
+            "a cell's coordinates go from -32768 to 32767"
+        );
+        Ok(())
     }
 
     fn arguments(&self, view: &View, method: &str, given: &[Json]) -> Result<Vec<String>> {
@@ -84,7 +98,9 @@ impl Signature {
         );
         let one = |(given, (name, kind)): (&Json, &(String, String))| {
             let value = view.live_value(given, &Slot { name: kind.clone(), ..Slot::default() });
-            value.map(|(text, _)| text).map_err(|error| error.at(format_args!("`{name}` of {method}")))
+            value
+                .and_then(|(text, _)| self.require_storable(kind, &text).map(|()| text))
+                .map_err(|error| error.at(format_args!("`{name}` of {method}")))
         };
         given.iter().zip(&self.parameters).map(one).collect()
     }
@@ -94,7 +110,7 @@ impl Signature {
 pub(crate) fn read(
     cx: &Context,
     calls: &[Getter],
-    mut ask: impl FnMut(&str, &Json) -> Result<(Reply, Json)>,
+    mut ask: impl FnMut(&str, &Json) -> Result<(Json, Json)>,
 ) -> Result<Json> {
     let mut one = |call: &Getter| {
         let (mut given, method) = (json!(call), &call.method);
@@ -107,7 +123,7 @@ pub(crate) fn read(
         given["arguments"] = signature.arguments(&cx.view, method, &call.arguments)?.into();
         let (reply, diagnostics) = ask("read", &given)?;
         Ok(
-            json!({"method": method, "value": cx.fitted(reply.json(), calls.len().min(4) + 1), "diagnostics": diagnostics}),
+            json!({"method": method, "value": cx.fitted(reply, calls.len().min(4) + 1), "diagnostics": diagnostics}),
         )
     };
     let results = calls.iter().map(|call| {
@@ -159,7 +175,8 @@ pub(crate) fn compute(cx: &Context, view: &View, path: &str, call: &Invocation) 
         open_draft(cx, view, path, worker, deadline)?;
         let (mut given, method) = (json!({"node": call.node, "method": call.method}), &call.method);
         call.resource.iter().for_each(|selector| given["resource"] = json!(selector));
-        let signature = Signature::of(&worker.ask(cx, "signature", &given, deadline)?.0, view, method)?;
+        let signature =
+            Signature::of(&worker.ask(cx, "signature", &given, deadline)?.0.json(), view, method)?;
         require!(
             EDITED.split(' ').any(|class| class == signature.declarer)
                 && EDITOR.is_match(method)

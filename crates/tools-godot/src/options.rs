@@ -73,6 +73,8 @@ pub struct Options {
     pub guardian: Option<(PathBuf, Vec<OsString>)>,
     /// Whether callers may run GDScript of their own.
     pub allow_scripts: bool,
+    /// Whether callers may have the editor run the commands that the project declares.
+    pub project_commands: bool,
 }
 
 impl Default for Options {
@@ -85,6 +87,7 @@ impl Default for Options {
             godot: None,
             guardian: None,
             allow_scripts: false,
+            project_commands: true,
         }
     }
 }

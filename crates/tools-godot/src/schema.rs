@@ -12,7 +12,7 @@ use toolyard_mcp::Arguments;
 use crate::Json;
 
 /// Arguments that hold a caller's own data, in which null means null.
-const DATA: [&str; 6] = ["value", "properties", "uniforms", "binds", "arguments", "repeat"];
+const DATA: [&str; 7] = ["settings", "value", "properties", "uniforms", "binds", "arguments", "repeat"];
 
 /// The schema of a tool's own arguments, with some that it shares with other tools.
 pub(crate) struct With<A, B>(PhantomData<(A, B)>);

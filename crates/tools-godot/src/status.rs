@@ -103,7 +103,7 @@ fn health(shared: &Shared, mode: &str) -> Json {
         "version": env!("CARGO_PKG_VERSION"),
         "status": status,
         "profile": shared.options.profile,
-        "readiness": {"serve": true, "read": is_ready, "mutate": is_ready && shared.options.profile.can_write(), "editor": false, "runtime": shared.games.is_any_running(), "http": mode != "stdio"},
+        "readiness": {"serve": true, "read": is_ready, "mutate": is_ready && shared.options.profile.can_write(), "editor": shared.editors.is_connected(), "runtime": shared.games.is_any_running(), "http": mode != "stdio"},
         "components": [
             {"component": "project", "status": status, "message": checked.err().map(|error| error.message).or(pending.map(Into::into))},
             {"component": "index", "status": status},

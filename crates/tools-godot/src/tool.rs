@@ -108,7 +108,7 @@ impl Declared {
             name,
             (EDITOR, Stage::Bound, effect),
             move |shared, asked, arguments, own, controls: Controls| {
-                change::transact(shared, asked, (name, arguments), &controls, |cx| run(cx, own))
+                change::transact(shared, asked, arguments, &controls, |cx| run(cx, own))
             },
         )
     }
@@ -214,7 +214,7 @@ impl Handler for Bound {
         call: Call,
     ) -> BoxFuture<'static, Result<Answer, Failure>> {
         Box::pin(async move {
-            let (asked, _waiting) = Asked::new(call);
+            let (asked, _waiting) = Asked::new(self.0.name, call);
             let answered = tokio::task::spawn_blocking(move || {
                 let asked = Arc::new(asked);
                 match self.answer(&asked, arguments) {

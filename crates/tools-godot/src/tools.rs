@@ -3,7 +3,9 @@
 
 mod assets;
 mod authoring;
+mod debugging;
 mod dependencies;
+mod editor;
 mod exports;
 mod files;
 mod game;
@@ -24,7 +26,7 @@ mod validate;
 
 use std::sync::LazyLock;
 
-pub(crate) use self::{assets::Uploads, exports::Export, project::summary};
+pub(crate) use self::{assets::Uploads, debugging::Managed, exports::Export, project::summary};
 use crate::{
     Profile,
     tool::{Declared, Stage},
@@ -76,6 +78,8 @@ pub(crate) fn offered(profile: Profile, is_bound: bool) -> impl Iterator<Item = 
             exports::tools,
             game::tools,
             running::tools,
+            editor::tools,
+            debugging::tools,
         ];
         subjects.into_iter().flat_map(|subject| subject()).collect()
     });

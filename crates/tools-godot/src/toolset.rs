@@ -16,6 +16,7 @@ use toolyard_mcp::{
 use crate::{
     Json, Options, Profile, Start,
     artifacts::{self, Artifacts},
+    editor::Editors,
     engine::Engines,
     game::Running,
     prompts,
@@ -39,6 +40,8 @@ pub(crate) struct Shared {
     pub(crate) workers: Workers,
     pub(crate) games: Sessions<Running>,
     pub(crate) exports: Sessions<tools::Export>,
+    pub(crate) managed: Sessions<tools::Managed>,
+    pub(crate) editors: Editors,
     pub(crate) repeats: Repeats,
     pub(crate) running: AtomicUsize,
     pub(crate) changes: Changes,
@@ -51,7 +54,8 @@ impl GodotToolset {
             Start::Project(project) => (Some(project), None),
             Start::Workspace(folder, state) => (None, Some(Workspace::open(&folder, state)?)),
         };
-        let (uploads, engines, workers, games, exports, repeats, running, changes) = Default::default();
+        let (uploads, engines, workers, games, exports, managed, editors, repeats, running, changes) =
+            Default::default();
         let shared = Shared {
             options,
             project: OnceLock::new(),
@@ -61,6 +65,8 @@ impl GodotToolset {
             workers,
             games,
             exports,
+            managed,
+            editors,
             repeats,
             running,
             changes,
@@ -105,11 +111,15 @@ impl Toolset for GodotToolset {
 
     fn instructions(&self) -> Option<String> {
         let reading = "Paths are from the project's folder, or res://. Start with project_info_get and scene_tree_get; project_validate finds what is broken.";
-        let writing = " Change scenes with scene_batch_apply, not as text: it checks values and keeps references right. Read the `remarks` of each change. project_undo takes one back.";
-        let playing = " To see a change work: project_run_start, then input_*, runtime_wait and runtime_screenshot_capture. A call that is repeated with the same idempotencyId gets its first answer.";
+        let writing = " Change scenes with scene_batch_apply, not as text: it checks values and keeps references right. Read the `remarks` of each change. project_undo takes one back. If the user has the editor open, editor_addon_install keeps the two of you from overwriting each other.";
+        let playing = " To see a change work: project_run_start, then input_*, runtime_wait and runtime_screenshot_capture.";
         let profile = self.0.options.profile;
         let parts = [
             (true, reading),
+            (
+                profile != Profile::Core,
+                " A call that is repeated with the same idempotencyId gets its first answer.",
+            ),
             (profile.can_write(), writing),
             (matches!(profile, Profile::Runtime | Profile::Full), playing),
         ];

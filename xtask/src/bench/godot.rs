@@ -74,6 +74,7 @@ impl Bench {
             self.compare(&table, nodes).await?;
         }
         self.run_engine().await?;
+        self.run_editor().await?;
         let project = self.project("large", LARGE, 8)?;
         let (stdio, http) = (self.analyse(&project, false).await?, self.analyse(&project, true).await?);
         println!("\n| With 5,000 scenes and 5,000 scripts, median ms | stdio | HTTP |\n|---|--:|--:|");

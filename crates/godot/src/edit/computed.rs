@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use foldhash::HashMap;
 use toolyard_tscn::Value;
 
@@ -160,7 +161,9 @@ impl Editor<'_> {
         let gone: Vec<_> = written.iter().filter(is_gone).collect();
         for key in &gone {
             self.erase(holder, key)?;
-            self.remark(format!("`{key}` was dropped, since a {} no longer saves it", stored.class));
+            self.remark(format!(
+                "`{key}` is no longer saved; what Godot makes of it, if anything, is in the diff"
+            ));
         }
         self.splice(holder, stored, all, |key| {
             !gone.is_empty() && !key.contains('/') && written.iter().all(|other| other != key)
@@ -221,6 +224,13 @@ impl Editor<'_> {
             let stored = all.get(id).ok_or_else(|| error!(Internal, "the engine did not describe {id}"))?;
             let new = self.embed(stored.class, id, holder)?;
             self.splice(&new, stored, all, |_| true)?;
+        } else if matches!(value, Value::Call(name, bytes) if name == "PackedByteArray" && bytes.len() > 64)
+            && self.scene()?.format() >= 4
+        {
+            // As Godot writes it in that format.
+            let bytes: Vec<_> =
+                value.items().iter().filter_map(Value::as_f64).map(|byte| byte as u8).collect();
+            *value = Value::wrapped("PackedByteArray", &BASE64_STANDARD.encode(bytes));
         } else {
             require!(
                 value.unwrapped("Instance").or(value.unwrapped("Omitted")).is_none(),

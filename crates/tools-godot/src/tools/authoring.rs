@@ -22,7 +22,7 @@ pub(super) fn tools() -> Vec<Declared> {
 /// Operations whose schema another tool shows.
 #[derive(Default, Deserialize, JsonSchema)]
 #[schemars(with = "Vec<serde_json::Map<String, Json>>", description = "As scene.batch.apply takes them")]
-struct Operations(Vec<Operation>);
+pub(super) struct Operations(pub(super) Vec<Operation>);
 
 /// The drafted file in short.
 fn outcome(cx: &Context, path: &str, share: usize) -> Result<Json> {

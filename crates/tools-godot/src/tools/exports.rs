@@ -18,6 +18,7 @@ use toolyard_godot::{Error, Project};
 use super::prelude::*;
 use crate::{
     artifacts::Artifacts,
+    rewriting::KeptSettings,
     sessions::{Job, Session},
 };
 
@@ -234,6 +235,7 @@ fn project_export(cx: &mut Context, given: ProjectExport) -> Result<Json> {
             .unwrap_or_else(|error| json!({"ran": false, "reason": error.message})),
         true => json!({"ran": false, "reason": "this machine cannot run it by itself"}),
     };
+    let kept = KeptSettings::new(&project);
     let start = || {
         Ok(Export { process: launch.with(arguments).headless()?, output, facts, outcome: OnceLock::new() })
     };
@@ -250,6 +252,15 @@ fn project_export(cx: &mut Context, given: ProjectExport) -> Result<Json> {
                 .set(outcome.unwrap_or_else(|error| json!({"state": "failed", "reason": error.message})));
         },
     )?;
+    let watched = Arc::clone(&session);
+    // Not for longer than its start, or a change of the user's own might be taken for the editor's.
+    std::thread::spawn(move || {
+        let is_packing =
+            || watched.job.process.log().progress.as_ref().is_some_and(|(task, _)| task.starts_with("save"));
+        Deadline::after(Duration::from_secs(60))
+            .poll(Duration::from_millis(5), || (is_packing() || !watched.is_running()).then_some(()));
+        drop(kept);
+    });
     Ok(status(cx, &session, given.wait_ms))
 }
 

@@ -11,6 +11,7 @@ mod time;
 
 use serde::Serialize;
 
+pub(super) use self::time::only_monitors;
 use super::prelude::*;
 use crate::game::Game;
 
@@ -56,16 +57,16 @@ const ENGINE: [&str; 3] = ["time_scale", "physics_ticks_per_second", "max_fps"];
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[schemars(with = "Json", description = "{x, y}, or in 3D {x, y, z}")]
 #[serde(deny_unknown_fields, expecting = "{x, y} or {x, y, z}")]
-struct Point {
+pub(super) struct Point {
     x: f64,
     y: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    z: Option<f64>,
+    pub(super) z: Option<f64>,
 }
 
 impl Point {
     /// As Godot writes it.
-    fn text(self) -> String {
+    pub(super) fn text(self) -> String {
         let constructor = if self.z.is_some() { "Vector3" } else { "Vector2" };
         toolyard_tscn::Value::numbers(constructor, [self.x, self.y].into_iter().chain(self.z)).to_string()
     }

@@ -49,7 +49,16 @@ impl Context {
                 scene,
             ));
         }
-        let main = self.view.setting("application/run/main_scene");
+        let scene = self.scene_or_main(scene)?;
+        Ok((
+            self.shared.engines.prepared(self)?.launch(self.view.project.folder())?.with([&scene]),
+            Some(scene),
+        ))
+    }
+
+    /// The address of a scene, or else of the main scene.
+    pub(super) fn scene_or_main(&self, scene: Option<&str>) -> Result<String> {
+        let main = self.view.setting(toolyard_godot::settings::MAIN_SCENE);
         let scene = scene.or(main.as_ref().and_then(|main| main.as_str()).filter(|main| !main.is_empty()));
         let scene = scene.ok_or_else(|| {
             error!(
@@ -57,11 +66,7 @@ impl Context {
                 "the project has no main scene; name a scene, or set application/run/main_scene"
             )
         })?;
-        let scene = self.address(scene, &["tscn", "scn"])?;
-        Ok((
-            self.shared.engines.prepared(self)?.launch(self.view.project.folder())?.with([&scene]),
-            Some(scene),
-        ))
+        self.address(scene, &["tscn", "scn"])
     }
 
     /// The size that the project gives its window.
@@ -96,8 +101,8 @@ fn project_import_run(
     ProjectImportRun { assets, expected_artifacts, deadline_ms }: ProjectImportRun,
 ) -> Result<Json> {
     assets.iter().try_for_each(|asset| cx.file(asset).map(drop))?;
-    let mut answer =
-        cx.report_end(&cx.shared.engines.import(cx, &cx.asked.within(Wait::or(deadline_ms, IMPORT_MS)))?);
+    let (end, log) = cx.shared.engines.import(cx, Wait::or(deadline_ms, IMPORT_MS))?;
+    let mut answer = cx.report_end(end, &log);
     cx.view = cx.view.project.view();
     let is_there = |path: &&String| {
         let path = path.trim_start_matches("res://");
@@ -171,6 +176,6 @@ fn project_run(
         Screen::None
     };
     let process = launch.on(screen)?;
-    process.finish(&cx.asked.within(Wait::or(deadline_ms, 5000)));
-    Ok(cx.report_end(&process))
+    let end = process.finish(&cx.asked.within(Wait::or(deadline_ms, 5000)));
+    Ok(cx.report_end(end, &process.log()))
 }

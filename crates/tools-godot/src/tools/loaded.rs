@@ -24,7 +24,9 @@ fn read(cx: &Context, path: &str, calls: &[Getter]) -> Result<Json> {
             worker.ask(cx, "open", &json!({"path": path}), deadline).map_err(|error| error.at(path))?;
         let diagnostics = cx.diagnostics(&log);
         let results = methods::read(cx, calls, |operation, given| {
-            worker.ask(cx, operation, given, deadline).map(|(reply, log)| (reply, cx.diagnostics(&log)))
+            worker
+                .ask(cx, operation, given, deadline)
+                .map(|(reply, log)| (reply.json(), cx.diagnostics(&log)))
         })?;
         Ok(json!({"path": path.trim_start_matches("res://"), "calls": results, "diagnostics": diagnostics}))
     })

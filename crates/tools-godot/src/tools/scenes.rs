@@ -65,19 +65,19 @@ fn instance(view: &View, placed: &Placed) -> Option<Name> {
 
 /// Get a scene's nodes and connections, with those of the scenes that it instances or inherits.
 #[derive(Deserialize, JsonSchema)]
-struct Tree {
-    scene: String,
+pub(super) struct Tree {
+    pub(super) scene: String,
     /// Only this and what is below it
-    node: Option<String>,
+    pub(super) node: Option<String>,
     /// Only the nodes that this file names
     #[serde(default)]
-    own: bool,
+    pub(super) own: bool,
     /// Add what this file sets on each
     #[serde(default)]
-    properties: bool,
+    pub(super) properties: bool,
 }
 
-fn tree(cx: &mut Context, Tree { scene, node, own, properties }: Tree) -> Result<Json> {
+pub(super) fn tree(cx: &mut Context, Tree { scene, node, own, properties }: Tree) -> Result<Json> {
     let ((file, scene), view) = (cx.document(&scene, Kind::Scene)?, &cx.view);
     let (tree, hash, top) =
         (view.tree(&scene)?, view.project.sha256(&file)?, walk("", node.as_deref().unwrap_or_default()));

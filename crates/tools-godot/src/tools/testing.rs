@@ -131,7 +131,7 @@ fn project_test(cx: &mut Context, ProjectTest { selection, deadline_ms }: Projec
     };
     let framework = if runner == GUT { "gut" } else { "gdunit4" };
     let mut answer = json!({"verdict": verdict, "framework": framework, "summary": summary, "failures": cx.some(3, failures)});
-    merge(&mut answer, cx.report_end(&process));
+    merge(&mut answer, cx.report_end(end, &process.log()));
     answer["verdict"] = verdict.into();
     Ok(answer)
 }

@@ -3,6 +3,7 @@
 use std::{
     fs,
     path::Path,
+    process::Stdio,
     time::{Duration, Instant},
 };
 
@@ -43,6 +44,54 @@ impl Bench {
             child.wait().await?;
         }
         Ok(median(times))
+    }
+
+    /// Reads from a headless editor that has a scene of 50 nodes open.
+    pub(super) async fn run_editor(&self) -> anyhow::Result<()> {
+        let project = self.project("editor", 2, 50)?;
+        let mut servers = [self.start(&project, false).await?, self.start(&project, true).await?];
+        servers[0].call("editor.addon.install", json!({})).await?;
+        let _editor = self
+            .command(&self.godot)
+            .args(["--headless", "--editor", "--path"])
+            .arg(&project)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .kill_on_drop(true)
+            .spawn()?;
+        let started = Instant::now();
+        while !servers[0]
+            .call("editor.status.get", json!({}))
+            .await
+            .is_ok_and(|status| status["scanning"] == false)
+        {
+            anyhow::ensure!(started.elapsed() < 60 * PAUSE, "the editor did not connect");
+            sleep(PAUSE / 10).await;
+        }
+        servers[0].call("editor.scene.open", json!({"path": "set0/actor1.tscn"})).await?;
+        println!("\n| With the editor, median ms | stdio | HTTP |\n|---|--:|--:|");
+        let nudge =
+            |run| json!([{"op": "set_property", "node": "Part7", "property": "z_index", "value": run}]);
+        for tool in [
+            "editor.status.get",
+            "editor.node.get",
+            "editor.scene.tree.get",
+            "scene.batch.apply",
+            "editor.scene.edit",
+        ] {
+            let arguments = |run| match tool {
+                "scene.batch.apply" => json!({"path": "set0/actor1.tscn", "operations": nudge(run)}),
+                "editor.scene.edit" => json!({"operations": nudge(run)}),
+                _ => json!({}),
+            };
+            let [stdio, http] = &mut servers;
+            println!(
+                "| `{tool}` | {:.1} | {:.1} |",
+                stdio.time(RUNS * 2, tool, arguments).await?,
+                http.time(RUNS * 2, tool, arguments).await?
+            );
+        }
+        Ok(())
     }
 
     pub(super) async fn run_engine(&self) -> anyhow::Result<()> {

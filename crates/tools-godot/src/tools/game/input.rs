@@ -159,7 +159,7 @@ pub(super) fn play(game: &Game<'_>, steps: &[Step], releases: bool) -> Result<Js
         InvalidInput,
         "input may last {LONGEST_MS} ms, with {MAX_EVENTS} events"
     );
-    game.ask("play", json!({"events": events, "until_ms": end, "releases": releases}), end * SLOWNESS)
+    game.deliver("play", json!({"events": events, "until_ms": end, "releases": releases}), end * SLOWNESS)
 }
 
 fn action(game: &Game<'_>, given: Action) -> Result<Json> {
@@ -222,7 +222,7 @@ pub(super) struct Pressed {
 pub(super) fn click(game: &Game<'_>, target: &Pressed, hold: Option<Wait>) -> Result<Json> {
     require!(target.node.is_some() != target.text.is_some(), InvalidInput, "give either `node` or `text`");
     let hold = Wait::or(hold, 100);
-    game.ask("press", json!({"target": target, "hold_ms": hold}), hold * SLOWNESS)
+    game.deliver("press", json!({"target": target, "hold_ms": hold}), hold * SLOWNESS)
 }
 
 /// Click a button of the running game with the mouse, and say whether it `fired`.

@@ -114,7 +114,10 @@ impl Step {
                     found,
                 )
             }
-            Self::Press { target, hold_ms } => by("fired", input::click(game, target, *hold_ms)?),
+            Self::Press { target, hold_ms } => {
+                let found = input::click(game, target, *hold_ms)?;
+                (found["fired"] != false, found)
+            }
             Self::TimeScale { time_scale } => (true, time::set_speed(game, *time_scale)?),
             Self::AssertProperty { target: Asserted { node, singleton, property }, op, value, tolerance } => {
                 let mut what = target(node.as_deref(), *singleton, [property].into_iter())?;
