@@ -207,6 +207,69 @@ fn the_editor_and_an_agent_overwrite_nothing_of_each_other() {
 
 #[test]
 #[ignore = "needs Godot"]
+fn what_is_unsaved_stays_marked_and_open_texts_stay_saveable() {
+    let mut godot = installed();
+    let game = godot.game.clone();
+    game.write("inner.tscn", "[gd_scene format=3]\n\n[sub_resource type=\"GDScript\" id=\"GDScript_a\"]\nscript/source = \"extends Node\n\"\n\n[node name=\"Inner\" type=\"Node\"]\nscript = SubResource(\"GDScript_a\")\n");
+    game.write("tint.gdshader", "shader_type canvas_item;\n");
+    let _editor = editor(&mut godot, None);
+
+    // A scene that the unsaved one uses is changed, or would be removed.
+    godot.call("editor.scene.open", json!({"path": "coin.tscn"}));
+    godot.call("editor.scene.open", json!({"path": "main.tscn"}));
+    let instance = json!([{"op": "instance_scene", "name": "Inner", "scene": "inner.tscn"}]);
+    has(&godot.call("editor.scene.edit", json!({"operations": instance})), json!({"unsaved": true}));
+    godot.fails("file.delete", json!({"path": "inner.tscn"}), "main.tscn uses res://inner.tscn");
+    // Godot tells changes apart by the second.
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    godot.edit("coin.tscn", add("Shine"));
+    godot.refuses("main.tscn", add("Refused")[0].take(), "unsaved changes");
+    godot.call("editor.scene.save", json!({}));
+    assert!(game.read("main.tscn").contains("inner.tscn"));
+
+    godot.edit("main.tscn", add("Again"));
+    godot.call("editor.undo", json!({"save": true}));
+    has(&godot.call("editor.redo", json!({})), json!({"unsaved": true}));
+    godot.call("editor.scene.save", json!({}));
+    let both = ["main.tscn", "coin.tscn"].map(|path| json!({"path": path, "operations": add("Both")}));
+    godot.call("project.batch.apply", json!({"files": both}));
+    godot.fails("editor.undo", json!({}), "project.undo");
+
+    godot.call("editor.scene.open", json!({"path": "inner.tscn"}));
+    godot.person("EditorInterface.edit_script(root.get_script()); await get_tree().process_frame");
+    let types = "EditorInterface.get_script_editor().get_current_editor().get_base_editor().insert_line_at(0, '# TEXT')";
+    for (tool, key, word) in [("scene.batch.apply", "path", "Filed"), ("editor.scene.edit", "scene", "Live")]
+    {
+        godot.call(tool, json!({key: "inner.tscn", "operations": add(word)}));
+        godot.person(&types.replace("TEXT", word));
+        godot.saves();
+        assert!(game.read("inner.tscn").contains(&format!("# {word}")), "{}", game.read("inner.tscn"));
+    }
+
+    godot
+        .person("EditorInterface.edit_resource(load('res://tint.gdshader')); await get_tree().process_frame");
+    for turn in 0..3 {
+        let content = format!("shader_type canvas_item;\n// {turn}\n");
+        let patch = json!({"path": "tint.gdshader", "change": {"content": content}});
+        has(&godot.call("file.patch", patch), json!({"editor": {"reloaded": ["res://tint.gdshader"]}}));
+        assert_eq!(godot.person("return load('res://tint.gdshader').code"), content);
+    }
+
+    game.write("inner.tscn", game.read("inner.tscn").replace("name=\"Live\"", "name=\"Others\""));
+    godot.call("editor.addon.reload", json!({}));
+    godot.fails("editor.scene.save", json!({}), "a save would overwrite");
+
+    godot.person("preload('res://addons/toolyard/windows.gd').choose(EditorInterface.get_base_control(), 'New Scene', 'Save Scene'); await get_tree().create_timer(0.2).timeout; EditorInterface.add_root_node(Node2D.new())");
+    godot.edit("coin.tscn", add("Meanwhile"));
+    has(&godot.call("editor.status.get", json!({})), json!({"scene": "", "scenes_without_file": 1}));
+    godot.fails("editor.scene.save", json!({"as": "coin.tscn"}), "exists already");
+    has(&godot.call("editor.scene.save", json!({"as": "new/first.tscn"})), json!({"scenes_without_file": 0}));
+    assert!(game.read("new/first.tscn").contains("Node2D"));
+    has(&godot.call("editor.log.get", json!({"kinds": ["script_error"]})), json!({"entries": []}));
+}
+
+#[test]
+#[ignore = "needs Godot"]
 fn each_operation_gives_the_same_scene_in_the_editor_as_in_the_file() {
     let mut godot = installed();
     let (_editor, game) = (editor(&mut godot, None), godot.game.clone());

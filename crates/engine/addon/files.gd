@@ -5,35 +5,38 @@ extends RefCounted
 const TyRequest := preload("request.gd")
 const TyMembers := preload("members.gd")
 const TyWindows := preload("windows.gd")
-const TyScenes := preload("scenes.gd")
+const TyTabs := preload("tabs.gd")
+const TyTexts := preload("texts.gd")
 const TyCache := preload("cache.gd")
 
 const SETTINGS := "res://project.godot"
 
 var _plugin: EditorPlugin
-var _scenes: TyScenes
+var _scenes: TyTabs
 
 
-func _init(plugin: EditorPlugin, scenes: TyScenes) -> void:
+func _init(plugin: EditorPlugin, scenes: TyTabs) -> void:
 	_plugin = plugin
 	_scenes = scenes
 
 
 func open_scripts() -> Array:
-	var tabs := _tabs()
+	var tabs := TyTexts.tabs()
 	return tabs.keys().map(
-		func(path: String) -> Dictionary: return {"path": path, "unsaved": _is_typed_in(tabs[path])}
+		func(path: String) -> Dictionary:
+			return {"path": path, "unsaved": TyTexts.is_typed_in(tabs[path])}
 	)
 
 
 ## Those of `paths` that have unsaved changes here, and those that are open scenes.
 func unsaved(request: TyRequest) -> Variant:
-	var scenes := _scenes.tabs()
+	var scenes := _scenes.unsaved()
 	var modal := TyWindows.modal()
 	var open: Array = request.given.paths.filter(scenes.keys().has)
 	return {
 		"unsaved": _unsaved(request.given.paths),
 		"open": open,
+		"needed": _scenes.unsaved_use(request.given.removed),
 		"modal": modal.title if modal else null
 	}
 
@@ -44,8 +47,7 @@ func refresh(request: TyRequest) -> Variant:
 	var late := _unsaved(given.paths)
 	if late and given.is_checked:
 		return request.refuse("conflict", "%s has unsaved changes in the editor" % late[0])
-	var shown := EditorInterface.get_edited_scene_root()
-	var back: String = shown.scene_file_path if shown else ""
+	var back := _scenes.place()
 	for from: String in given.moves:
 		_follow(from, given.moves[from])
 	_take_settings(given.settings)
@@ -54,15 +56,16 @@ func refresh(request: TyRequest) -> Variant:
 	var paths: Array = given.paths.filter(func(path: String) -> bool: return path not in late)
 	# The plugin's own scripts are running.
 	var own: String = get_script().resource_path.get_base_dir() + "/"
+	var label: String = given.label + (TyTabs.SHARED if given.paths.size() > 1 else "")
 	var result := await _take(
-		paths.filter(func(path: String) -> bool: return not path.begins_with(own)), given.label
+		paths.filter(func(path: String) -> bool: return not path.begins_with(own)), label
 	)
 	for from: String in given.moves:
 		if from in result.closed_scenes:
 			await _scenes.front(given.moves[from])
-	if given.moves.get(back, back) in _scenes.tabs():
-		await _scenes.front(given.moves.get(back, back))
-	_renew_instances(paths, given.label)
+	back.path = given.moves.get(back.path, back.path)
+	await _scenes.return_to(back)
+	_renew_instances(paths)
 	return result
 
 
@@ -76,21 +79,19 @@ func scan(request: TyRequest) -> Variant:
 		await TyCache.settle()
 	if not request.given.tabs:
 		return {}
-	var tabs := _tabs()
+	var tabs := TyTexts.tabs()
 	var differs := func(path: String) -> bool:
 		return (
 			FileAccess.file_exists(path)
 			and tabs[path].text != FileAccess.get_file_as_string(path).replace("\r", "")
 		)
-	var paths := tabs.keys().filter(differs) + _scenes.tabs().keys().filter(_scenes.is_stale)
+	var paths := tabs.keys().filter(differs) + _scenes.unsaved().keys().filter(_scenes.is_stale)
 	var left := _unsaved(paths)
-	var shown := EditorInterface.get_edited_scene_root()
-	var back: String = shown.scene_file_path if shown else ""
+	var back := _scenes.place()
 	var result := await _take(
 		paths.filter(func(path: String) -> bool: return path not in left), "Reload"
 	)
-	if back in _scenes.tabs():
-		await _scenes.front(back)
+	await _scenes.return_to(back)
 	return result.merged({"unsaved": left})
 
 
@@ -103,7 +104,7 @@ func open_script(request: TyRequest) -> Variant:
 	if script != null:
 		EditorInterface.edit_script(script, int(request.given.line), int(request.given.column))
 		await _plugin.get_tree().process_frame
-	var tab: CodeEdit = _tabs().get(request.given.path)
+	var tab: CodeEdit = TyTexts.tabs().get(request.given.path)
 	if tab == null:
 		return request.refuse("invalid_input", "the editor cannot open it; see editor.log.get")
 	EditorInterface.set_main_screen_editor("Script")
@@ -118,62 +119,29 @@ func open_script(request: TyRequest) -> Variant:
 
 func close_script(request: TyRequest) -> Variant:
 	var path: String = request.given.path
-	if path not in _tabs():
+	if path not in TyTexts.tabs():
 		return request.refuse("not_found", "%s is not open" % path)
-	if _is_typed_in(_tabs()[path]):
+	if TyTexts.is_typed_in(TyTexts.tabs()[path]):
 		return request.refuse("conflict", "%s has unsaved changes in the editor" % path)
 	await _close_tab(path)
 	return (
 		{"scripts": open_scripts()}
-		if path not in _tabs()
+		if path not in TyTexts.tabs()
 		else request.refuse("unsupported", "the editor did not close it")
 	)
 
 
-## The text of each script tab, by path.
-func _tabs() -> Dictionary:
-	var tabs := {}
-	var editor := EditorInterface.get_script_editor()
-	var scripts := editor.get_open_scripts()
-	# Only the list of tabs tells the path of a text file.
-	var listed := {}
-	for list: ItemList in editor.find_children("*", "ItemList", true, false):
-		for at: int in list.item_count:
-			if list.get_item_tooltip(at).begins_with("res://"):
-				listed[list.get_item_metadata(at)] = list.get_item_tooltip(at)
-	for tab: ScriptEditorBase in editor.get_open_script_editors():
-		var is_script := tab.get_class() == "ScriptTextEditor" and not scripts.is_empty()
-		var path: String = (
-			scripts.pop_front().resource_path if is_script else listed.get(tab.get_index(), "")
-		)
-		if path and tab.get_base_editor() is CodeEdit:
-			tabs[path] = tab.get_base_editor()
-	return tabs
-
-
-## Godot does not say which shader a tab has.
-func _shader_tabs() -> Array:
-	var tabs := []
-	for tab: Node in TyWindows.part().find_children("*", "TextShaderEditor", true, false):
-		tabs.append_array(tab.find_children("*", "CodeEdit", true, false))
-	return tabs
-
-
-func _is_typed_in(tab: CodeEdit) -> bool:
-	return tab.get_version() != tab.get_saved_version()
-
-
 func _unsaved(paths: Array) -> Array:
-	var scenes := _scenes.tabs()
-	var tabs := _tabs()
+	var scenes := _scenes.unsaved()
+	var tabs := TyTexts.tabs()
 	var is_unsaved := func(path: String) -> bool:
 		var resource := ResourceLoader.get_cached_ref(path)
 		var is_in_it := func(other: String) -> bool:
-			return other.get_slice("::", 0) == path and _is_typed_in(tabs[other])
+			return other.get_slice("::", 0) == path and TyTexts.is_typed_in(tabs[other])
 		if scenes.get(path, false) or tabs.keys().any(is_in_it):
 			return true
 		if resource is Shader or resource is ShaderInclude:
-			if _shader_tabs().any(_is_typed_in):
+			if TyTexts.shader_tabs().any(TyTexts.is_typed_in):
 				return true
 		return path.get_extension() == "tres" and resource != null and TyCache.is_edited(resource)
 	return paths.filter(is_unsaved)
@@ -182,8 +150,10 @@ func _unsaved(paths: Array) -> Array:
 ## Scripts and resources come first, since scenes use them.
 func _take(paths: Array, label: String) -> Dictionary:
 	var result := {"reloaded": [], "closed_scenes": [], "failed": []}
-	var tabs := _tabs()
-	for path: String in paths:
+	var tabs := TyTexts.tabs()
+	# Forgetting a file forgets its UID, which a moved one still has.
+	var is_gone := func(path: String) -> bool: return not FileAccess.file_exists(path)
+	for path: String in paths.filter(is_gone) + paths.filter(FileAccess.file_exists):
 		EditorInterface.get_resource_filesystem().update_file(path)
 		var resource := ResourceLoader.get_cached_ref(path)
 		if not FileAccess.file_exists(path):
@@ -192,33 +162,29 @@ func _take(paths: Array, label: String) -> Dictionary:
 			continue
 		var shown: Array = [tabs[path]] if path in tabs else []
 		if resource is Shader or resource is ShaderInclude:
-			shown = _shader_tabs().filter(
+			shown = TyTexts.shader_tabs().filter(
 				func(tab: CodeEdit) -> bool: return tab.text == resource.code.replace("\r", "")
 			)
-		TyCache.renew(path)
+		# A shader's tab answers a change to the shader by putting its own text back.
 		for tab: CodeEdit in shown:
-			_retype(tab, FileAccess.get_file_as_string(path))
+			TyTexts.retype(tab, FileAccess.get_file_as_string(path))
 			result.reloaded.append(path)
+		TyCache.renew(path)
 	for path: String in paths:
 		if ResourceLoader.get_cached_ref(path) is PackedScene and FileAccess.file_exists(path):
-			TyScenes.fresh(path)
-	for path: String in paths.filter(_scenes.tabs().keys().has):
-		var is_gone := not FileAccess.file_exists(path)
-		var is_done := await _scenes.front(path) != null
-		is_done = (
-			is_done
-			and (
-				await _scenes.dismiss()
-				if is_gone
-				else _scenes.swap(TyScenes.fresh(path), label, true)
-			)
-		)
-		result["failed" if not is_done else "closed_scenes" if is_gone else "reloaded"].append(path)
+			TyTabs.fresh(path)
+	for path: String in paths.filter(_scenes.unsaved().keys().has):
+		if await _scenes.front(path) == null:
+			result.failed.append(path)
+		elif is_gone.call(path):
+			result["closed_scenes" if await _scenes.dismiss() else "failed"].append(path)
+		else:
+			result["reloaded" if _scenes.reread(path, label) else "failed"].append(path)
 	return result
 
 
 ## The editor does this by itself for a scene in another tab, when that is next shown.
-func _renew_instances(paths: Array, label: String) -> void:
+func _renew_instances(paths: Array) -> void:
 	var root := EditorInterface.get_edited_scene_root()
 	if root == null or root.scene_file_path in paths:
 		return
@@ -230,40 +196,25 @@ func _renew_instances(paths: Array, label: String) -> void:
 	var is_used := func(path: String) -> bool: return path.ends_with(".tscn") and path in used
 	var scene := PackedScene.new()
 	if paths.filter(FileAccess.file_exists).any(is_used) and scene.pack(root) == OK:
-		_scenes.swap(scene, label, not _scenes.tabs().get(root.scene_file_path, true))
-
-
-## The person's undo takes it back, and their place in the text stays.
-func _retype(tab: CodeEdit, text: String) -> void:
-	var place := [tab.get_caret_line(), tab.get_caret_column(), tab.scroll_vertical]
-	tab.text = text
-	tab.set_caret_line(place[0])
-	tab.set_caret_column(place[1])
-	tab.scroll_vertical = place[2]
-	tab.tag_saved_version()
+		_scenes.swap(
+			scene,
+			"Toolyard: renew instances",
+			not _scenes.unsaved().get(root.scene_file_path, true)
+		)
 
 
 func _close_tab(path: String) -> void:
-	var editor := EditorInterface.get_script_editor()
-	var tab: Node = _tabs()[path]
-	while tab is not ScriptEditorBase:
-		tab = tab.get_parent()
-	tab.get_parent().current_tab = tab.get_index()
-	TyWindows.choose(editor, "Close", "Save All")
+	TyTexts.close(TyTexts.tabs()[path])
 	await _plugin.get_tree().process_frame
 
 
 ## What is loaded of a file that has moved is now of the new one.
 func _follow(from: String, to: String) -> void:
 	var resource := ResourceLoader.get_cached_ref(from)
-	if resource != null and from not in _tabs():
+	if resource != null and from not in TyTexts.tabs():
 		resource.take_over_path(to)
-	for root: Node in (
-		EditorInterface.call("get_open_scene_roots")
-		if EditorInterface.has_method("get_open_scene_roots")
-		else []
-	):
-		for node: Node in TyMembers.below(root).slice(1) if root else []:
+	for root: Node in TyTabs.roots():
+		for node: Node in TyMembers.below(root).slice(1):
 			if node.scene_file_path == from:
 				node.scene_file_path = to
 

@@ -8,6 +8,7 @@ const TyLink := preload("link.gd")
 const TyRequest := preload("request.gd")
 const TyHost := preload("host.gd")
 const TyWindows := preload("windows.gd")
+const TyTabs := preload("tabs.gd")
 const TyScenes := preload("scenes.gd")
 const TyFiles := preload("files.gd")
 const TyPreferences := preload("preferences.gd")
@@ -33,7 +34,7 @@ var _secret := Crypto.new().generate_random_bytes(16).hex_encode()
 var _strangers: Dictionary = {}
 var _links: Array[TyLink] = []
 var _parts: Array[Object] = []
-var _scenes: TyScenes
+var _scenes: TyTabs
 var _files: TyFiles
 var _logger: Object
 var _panel: TyPanel
@@ -47,9 +48,9 @@ func _enter_tree() -> void:
 	set_process(not OS.has_environment("TOOLYARD_ENGINE") and _server.listen(0, "127.0.0.1") == OK)
 	if not _server.is_listening():
 		return
-	_scenes = TyScenes.new(self)
+	_scenes = TyTabs.new(self)
 	_files = TyFiles.new(self, _scenes)
-	_parts = [_scenes, _files, TyPreferences.new(), TyViews.new(), TyWindows.new()]
+	_parts = [TyScenes.new(_scenes), _files, TyPreferences.new(), TyViews.new(), TyWindows.new()]
 	if ClassDB.class_exists("Logger"):
 		_logger = load(get_script().resource_path.get_base_dir().path_join("logger.gd")).new()
 		OS.call("add_logger", _logger)
@@ -130,6 +131,7 @@ func run(request: TyRequest) -> Variant:
 ## Has the editor unload this plugin, read its scripts again in the order given, and load it.
 func reload(request: TyRequest) -> Variant:
 	var folder: String = get_script().resource_path.get_base_dir()
+	_scenes.leave_for_next_plugin()
 	EditorInterface.set_plugin_enabled.call_deferred(folder.get_file(), false)
 	for name: String in request.given.scripts:
 		if ResourceLoader.has_cached(folder.path_join(name)):

@@ -11,6 +11,8 @@ var _link: TyLink
 var _game: TyGame
 var _input_part: RefCounted
 var _parts: Array[Object] = [self]
+## Compiled when first needed, so that the game starts sooner.
+var _later: Array[String] = ["inspect.gd", "watch.gd", "navigate.gd"]
 
 
 func _init(tree: SceneTree) -> void:
@@ -19,8 +21,6 @@ func _init(tree: SceneTree) -> void:
 	_game = TyGame.new(tree)
 	_input_part = preload("input.gd").new(_game)
 	_parts.append_array([_game, _input_part])
-	for part: GDScript in [preload("inspect.gd"), preload("watch.gd"), preload("navigate.gd")]:
-		_parts.append(part.new(_game))
 	_link = TyLink.new(TyLink.dial(_orders), _handler_of)
 	tree.process_frame.connect(_poll)
 	tree.root.add_child(self, false, INTERNAL_MODE_BACK)
@@ -98,7 +98,11 @@ func _handler_of(operation: String) -> Callable:
 	for part: Object in _parts:
 		if part.has_method(operation):
 			return _stamped.bind(Callable(part, operation))
-	return Callable()
+	if _later.is_empty():
+		return Callable()
+	var folder: String = get_script().resource_path.get_base_dir()
+	_parts.append(load(folder.path_join(_later.pop_front())).new(_game))
+	return _handler_of(operation)
 
 
 func _stamped(request: TyRequest, handler: Callable) -> Variant:

@@ -11,8 +11,7 @@ const SHARED: [(&str, &str); 6] =
     scripts!["scripts": "request", "link", "values", "members", "methods", "host"];
 const GUEST: [(&str, &str); 11] = scripts!["scripts": "worker", "stored", "probe", "game", "controls", "inspect", "watch", "events", "input", "navigate", "session"];
 const EDITOR: [(&str, &str); 2] = scripts!["addon": "windows", "cache"];
-const PLUGIN: [(&str, &str); 7] =
-    scripts!["addon": "scenes", "files", "preferences", "views", "logger", "panel", "plugin"];
+const PLUGIN: [(&str, &str); 9] = scripts!["addon": "texts", "tabs", "scenes", "files", "preferences", "views", "logger", "panel", "plugin"];
 pub(crate) const LAUNCH: &str = include_str!("../scripts/launch.gd");
 
 /// The warnings that our scripts raise, all of which Godot 4.4 has.

@@ -73,9 +73,12 @@ impl<'e> Writing<'e> {
             return Ok(None);
         };
         let paths: Vec<_> = changes.iter().map(|change| address(&change.path)).collect();
+        let moves = moves(cx, changes);
+        let gone = changes.iter().filter(|change| change.after.is_none()).map(|change| address(&change.path));
+        let removed: Vec<_> = gone.filter(|path| !moves.contains_key(path)).collect();
         let deadline = cx.asked.within(PATIENCE_MS);
         let found = loop {
-            let found = match editor.ask("unsaved", json!({"paths": paths})) {
+            let found = match editor.ask("unsaved", json!({"paths": paths, "removed": removed})) {
                 Err(error) if error.code == Code::Unavailable => return Ok(None),
                 found => found?,
             };
@@ -99,6 +102,12 @@ impl<'e> Writing<'e> {
             return Err(error!(Conflict, "{path} has unsaved changes in the editor; {advice}")
                 .with("unsaved", found["unsaved"].clone()));
         }
+        if let (Some(scene), Some(path)) = (found["needed"][0].as_str(), found["needed"][1].as_str()) {
+            return Err(error!(
+                Conflict,
+                "{scene} uses {path} and has unsaved changes in the editor; save it first"
+            ));
+        }
         let settings = changes
             .iter()
             .find(|change| change.path == path::SETTINGS)
@@ -108,7 +117,8 @@ impl<'e> Writing<'e> {
             .iter()
             .any(|change| Kind::of(&change.path) == Kind::Asset || change.path.ends_with(".import"));
         let label = format!("Toolyard: {}", cx.asked.tool);
-        let request = json!({"paths": paths, "moves": moves(cx, changes), "settings": settings, "imports": imports, "label": label});
+        let request =
+            json!({"paths": paths, "moves": moves, "settings": settings, "imports": imports, "label": label});
         Ok(Some(Self { editor, request }))
     }
 

@@ -58,6 +58,11 @@ impl State {
     }
 }
 
+/// Of an object Godot shows only the address of a stand-in, which changes at each stop.
+fn shown(value: &str) -> &str {
+    if value.starts_with("<EncodedObjectAsID") { "<object>" } else { cut(value, VALUE_BYTES) }
+}
+
 fn conflict(message: &str) -> Fault {
     Fault::Refused(error!(Conflict, "{message}"))
 }
@@ -211,7 +216,7 @@ impl Adapter {
                 "there is no reference {reference}; they last until the game goes on"
             ))
         })?;
-        let show = |one: dap_types::Variable| json!({"name": one.name, "type": one.type_, "value": cut(&one.value, VALUE_BYTES), "reference": Some(one.variables_reference).filter(|&inner| inner > 0)});
+        let show = |one: dap_types::Variable| json!({"name": one.name, "type": one.type_, "value": shown(&one.value), "reference": Some(one.variables_reference).filter(|&inner| inner > 0)});
         Ok(typed::<VariablesResponse>(found?)?.variables.into_iter().map(show).collect())
     }
 

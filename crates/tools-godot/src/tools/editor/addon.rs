@@ -111,6 +111,11 @@ fn restart(cx: &mut Context, Restart { save, timeout_ms }: Restart) -> Result<Js
         "{} has unsaved changes; give `save`",
         unsaved.unwrap_or(&state)["path"]
     );
+    require!(
+        state["scenes_without_file"].as_u64().unwrap_or_default() == 0,
+        Conflict,
+        "a scene in the editor has no file yet; call editor.scene.save with `as`"
+    );
     // The editor's own saving would write every scene, changed or not.
     if unsaved.is_some() {
         editor.change("save", json!({"all": true, "scripts": true}), WORK_MS, "editor.status.get")?;

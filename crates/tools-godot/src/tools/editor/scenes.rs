@@ -173,10 +173,19 @@ struct Save {
     /// Each that is unsaved
     #[serde(default)]
     all: bool,
+    /// A new .tscn path, for a scene that has no file yet
+    #[serde(rename = "as")]
+    path: Option<String>,
 }
 
-fn save(cx: &mut Context, Save { scene, all }: Save) -> Result<Json> {
-    change(cx, "save", json!({"scene": self::scene(cx, scene)?, "all": all}))
+fn save(cx: &mut Context, Save { scene, all, path }: Save) -> Result<Json> {
+    let path = path.map(|path| cx.view.unlinked_path(&path)).transpose()?;
+    if let Some(path) = &path {
+        require!(has_extension(path, &["tscn"]), InvalidInput, "{path} is not a .tscn file");
+        require!(!cx.view.exists(path), Conflict, "{path} exists already");
+    }
+    let path = path.map(|path| format!("res://{path}"));
+    change(cx, "save", json!({"scene": self::scene(cx, scene)?, "all": all, "as": path}))
 }
 
 /// Close a scene that has no unsaved changes in the user's editor.
