@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{anyhow, bail, ensure};
 use secrecy::SecretString;
-use toolyard_tools_api::{ApiOrigin, ApiToolset, Options, Scoped, Source};
+use toolyard_tools_api::{ApiOrigin, ApiToolset, Filter, Method, Options, PathPattern, Scoped, Source};
 use tracing::{info, warn};
 
 use crate::{
@@ -59,6 +59,18 @@ pub(crate) struct Command {
     /// Cut answers after N bytes, with a marker [default: 262144, and 3 MiB for a picture]
     #[arg(long, value_name = "N", help_heading = "API")]
     max_bytes: Option<NonZeroUsize>,
+    /// Give every tool a `select` input: a JMESPath expression for the part of the answer to keep
+    #[arg(long, help_heading = "API")]
+    select: bool,
+    /// Offer only operations with one of these tags (comma-separated)
+    #[arg(long, value_name = "TAGS", value_delimiter = ',', help_heading = "API")]
+    tags: Vec<String>,
+    /// Offer only operations with one of these methods (comma-separated)
+    #[arg(long, value_name = "METHODS", value_delimiter = ',', value_parser = method, help_heading = "API")]
+    methods: Vec<Method>,
+    /// Offer only operations whose path matches one of these, such as "/repos/*/*/issues/**" (comma-separated)
+    #[arg(long, value_name = "PATTERNS", value_delimiter = ',', help_heading = "API")]
+    paths: Vec<PathPattern>,
     /// Group inputs under pathParams, queryParams, headers, cookies and requestBody
     #[arg(long, help_heading = "API")]
     grouped: bool,
@@ -94,6 +106,8 @@ impl Command {
         options.bearer_origins = self.bearer_origin;
         options.limit_cap = self.limit_cap;
         options.max_bytes = self.max_bytes.map(NonZeroUsize::get).or(settings.max_output_bytes);
+        options.select = self.select;
+        options.filter = Filter { tags: self.tags, methods: self.methods, paths: self.paths };
         options.grouped = self.grouped;
         options.resources = !self.skip_resources;
         options.timeout = settings.deadline.unwrap_or(options.timeout);
@@ -135,6 +149,10 @@ fn sources(words: &[String]) -> anyhow::Result<Vec<Source>> {
 /// Parses values that may hold a secret, which clap would print in its message.
 fn parse_quietly<T: FromStr<Err: Display>>(flag: &str, values: &[String]) -> anyhow::Result<Vec<T>> {
     values.iter().map(|value| value.parse().map_err(|reason| anyhow!("{flag}: {reason}"))).collect()
+}
+
+fn method(text: &str) -> Result<Method, &'static str> {
+    text.trim().to_ascii_uppercase().parse().map_err(|_| "that is not an HTTP method")
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

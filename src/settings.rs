@@ -111,6 +111,7 @@ impl Settings {
         server.name = config.name.unwrap_or(server.name);
         server.read_only = config.read_only;
         server.tools = config.tools;
+        server.tool_search = config.tool_search;
         server.max_name_length = config.max_name_length.unwrap_or(server.max_name_length);
         ensure!(
             (16..=64).contains(&server.max_name_length),

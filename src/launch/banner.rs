@@ -15,9 +15,11 @@ pub(super) fn tools(server: &Server) {
     let reading = tools.iter().filter(|(_, effect)| *effect == Effect::Read).count();
     let noun = if tools.len() == 1 { "tool" } else { "tools" };
     info!("{} {noun}: {reading} read, {} write", tools.len(), tools.len() - reading);
-    if tools.len() > MANY_TOOLS {
+    if server.has_tool_search() {
+        info!("they are not listed, but found with search_tools");
+    } else if tools.len() > MANY_TOOLS {
         warn!(
-            "some clients stop at {MANY_TOOLS} tools or fewer; narrow the list with --tools or --read-only"
+            "some clients stop at {MANY_TOOLS} tools or fewer; add --tool-search, or narrow the list with --tools or --read-only"
         );
     }
 }

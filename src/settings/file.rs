@@ -21,6 +21,7 @@ pub(super) struct Config {
     pub(super) name: Option<String>,
     pub(super) read_only: bool,
     pub(super) tools: Option<Vec<String>>,
+    pub(super) tool_search: bool,
     pub(super) max_name_length: Option<usize>,
     pub(super) confirm_writes: bool,
     pub(super) state_key: Option<Secret>,

@@ -39,6 +39,9 @@ struct ToolFlags {
     /// Offer only these tools (comma-separated)
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     tools: Option<Vec<String>>,
+    /// List only four tools, which find, describe and call the others
+    #[arg(long)]
+    tool_search: bool,
     /// Have the person approve each call that is not read-only
     #[arg(long)]
     confirm_writes: bool,
@@ -199,9 +202,10 @@ impl Flags {
     }
 
     pub(super) fn apply(self, config: &mut Config) {
-        let (ToolFlags { read_only, tools, confirm_writes, max_name_length, name }, operations) =
+        let (ToolFlags { read_only, tools, tool_search, confirm_writes, max_name_length, name }, operations) =
             (self.tools, self.operations);
         config.read_only |= read_only;
+        config.tool_search |= tool_search;
         config.confirm_writes |= confirm_writes;
         overlay! {
             config.tools => tools.map(words),

@@ -59,6 +59,7 @@ const VARIABLES: &[(&str, &str, Kind)] = &[
     ("RATE_PER_MINUTE", "limits.rate_per_minute", Number),
     ("READ_ONLY", "read_only", Flag),
     ("STATE_DIR", "state_dir", Text),
+    ("TOOL_SEARCH", "tool_search", Flag),
     ("TRANSPORT", "transport", Text),
 ];
 

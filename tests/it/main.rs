@@ -29,3 +29,4 @@ mod operations;
 mod stdio_transport;
 #[path = "../support/mod.rs"]
 mod support;
+mod tool_search;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::{
     installed, node, output,
-    support::{Http, Process, free_port, toolyard},
+    support::{self, Http, Process, free_port, text, toolyard},
 };
 
 const NOBODY: u32 = 65534;
@@ -145,4 +145,39 @@ fn the_python_client_creates_and_reads_back() {
         python
     };
     Gitea::start().journeys(client, &[("legacy", "2025-11-25"), ("auto", "2026-07-28")]);
+}
+
+#[test]
+#[ignore = "needs Gitea"]
+fn tool_search_alone_creates_and_reads_back() {
+    let gitea = Gitea::start();
+    let mut command = toolyard(&["api", "stdio", &format!("{}/swagger.v1.json", gitea.url), "--tool-search"]);
+    let mut server = support::Stdio::start(command.env("XYD_API_TOKEN", &gitea.token));
+    let mut ask = |tool: &str, arguments: Value| {
+        let reply = server.call(tool, arguments);
+        serde_json::from_str::<Value>(text(&reply)).unwrap_or_else(|_| panic!("{reply}"))
+    };
+    let mut step = |query: &str, name: &str, arguments: Value, select: &str| {
+        let found = ask("search_tools", json!({"query": query}));
+        let tool = found["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == name);
+        let caller = if tool.expect(query)["read_only"] == true { "call_read_tool" } else { "call_tool" };
+        let inputs = ask("describe_tool", json!({"name": name}))["inputSchema"]["properties"].take();
+        assert!(arguments.as_object().unwrap().keys().all(|key| inputs[key].is_object()));
+        ask(caller, json!({"name": name, "arguments": arguments, "select": select}))
+    };
+    let (repo, issue) =
+        (json!({"name": "menu", "private": true}), json!({"owner": "owner", "repo": "menu", "index": 1}));
+    assert_eq!(step("create a repository", "createCurrentUserRepo", repo, "private"), true);
+    let new = json!({"owner": "owner", "repo": "menu", "title": "Café", "body": "a & b\n"});
+    assert_eq!(step("open a new issue", "issueCreateIssue", new, "number"), 1);
+    let mut upload = issue.clone();
+    upload["attachment"] = json!({"base64": BASE64_STANDARD.encode([0, 255, 7]), "filename": "a.zip"});
+    step("attach a file to an issue", "issueCreateIssueAttachment", upload, "id");
+    assert_eq!(
+        step("get an issue", "issueGetIssue", issue.clone(), "[title, body]"),
+        json!(["Café", "a & b\n"])
+    );
+    let listed =
+        step("list the attachments of an issue", "issueListIssueAttachments", issue, "[].[name, size]");
+    assert_eq!(listed, json!([["a.zip", 3]]));
 }

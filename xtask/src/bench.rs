@@ -8,6 +8,7 @@ mod godot;
 mod kernel;
 mod load;
 mod process;
+mod search;
 mod server;
 mod table;
 mod upstream;
@@ -33,6 +34,9 @@ pub(crate) struct Arguments {
     /// A folder of .fig files that Figma wrote
     #[arg(long, env = "FIGMA_FILES")]
     designs: Option<PathBuf>,
+    /// A folder with stripe/spec3.yaml, kubernetes/swagger.json and gitea/swagger.v1.json
+    #[arg(long)]
+    apis: Option<PathBuf>,
     /// Godot 4's editor
     #[arg(long, env = "GODOT")]
     godot: Option<PathBuf>,
@@ -42,6 +46,8 @@ pub(crate) struct Arguments {
 enum Suite {
     /// Start-up and proxied calls, beside other OpenAPI servers
     Api,
+    /// How well and how fast tool search finds an operation
+    Search,
     /// Calls, lists and sessions, beside rmcp's server
     Kernel,
     /// Opening, editing and saving .fig files, beside OpenPencil
@@ -74,6 +80,10 @@ pub(crate) fn run(shell: &Shell, programs: &Programs<'_>, arguments: &Arguments)
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     if arguments.wants(Suite::Api) {
         runtime.block_on(api::run(built, programs, arguments))?;
+    }
+    if arguments.wants(Suite::Search) {
+        let apis = arguments.apis.as_ref().context("the search suite needs --apis")?;
+        runtime.block_on(search::run(built, programs, apis))?;
     }
     if arguments.wants(Suite::Kernel) {
         runtime.block_on(kernel::run(built, arguments))?;

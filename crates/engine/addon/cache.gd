@@ -24,6 +24,13 @@ static func settle() -> void:
 		)
 
 
+## The editor does not learn of a UID that moves into a folder that is new to it.
+static func note_uid(path: String) -> void:
+	var uid := ResourceLoader.get_resource_uid(path)
+	if uid != ResourceUID.INVALID_ID and not ResourceUID.has_id(uid):
+		ResourceUID.add_id(uid, path)
+
+
 ## Reads a script or a resource again, in place, if it is loaded.
 static func renew(path: String) -> void:
 	var old := ResourceLoader.get_cached_ref(path)

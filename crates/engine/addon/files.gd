@@ -160,6 +160,7 @@ func _take(paths: Array, label: String) -> Dictionary:
 			if path in tabs:
 				await _close_tab(path)
 			continue
+		TyCache.note_uid(path)
 		var shown: Array = [tabs[path]] if path in tabs else []
 		if resource is Shader or resource is ShaderInclude:
 			shown = TyTexts.shader_tabs().filter(

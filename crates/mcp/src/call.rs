@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::ask::Question;
 pub(crate) use self::rounds::{Rounds, Sealer};
-use crate::{Caller, Frame, Outbox, Peer, Revision, message::RequestId, peer::Capabilities};
+use crate::{Caller, Frame, Outbox, Peer, Revision, Selection, message::RequestId, peer::Capabilities};
 
 /// The request that a tool, prompt or resource is answering. Clones are cheap.
 #[derive(Clone, Debug)]
@@ -27,6 +27,8 @@ pub(crate) struct Context {
     pub(crate) peer: Option<Arc<Peer>>,
     pub(crate) outbox: Option<Outbox>,
     pub(crate) rounds: parking_lot::Mutex<Rounds>,
+    /// What `call_tool` was asked to keep of the answer, until someone takes that on.
+    pub(crate) selection: parking_lot::Mutex<Option<Selection>>,
     /// The server is stopping.
     pub(crate) closing: Arc<CancellationToken>,
 }
@@ -61,6 +63,12 @@ impl Call {
     pub fn begin_session<T: Default + Send + Sync + 'static>(&self) -> Option<Arc<T>> {
         self.0.peer.as_ref()?.kept.get_or_init(|| Arc::new(T::default()));
         self.session()
+    }
+
+    /// What the caller wants kept of the answer. A tool that cuts its answers takes this and applies it before
+    /// the cut; for any other, the server applies it afterwards.
+    pub fn take_selection(&self) -> Option<Selection> {
+        self.0.selection.lock().take()
     }
 
     /// Whether the client asked to hear of progress.

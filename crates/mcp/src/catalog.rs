@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 use rmcp::model::Prompt;
 
-use crate::{Effect, Options, Tool, Toolset, frame::SerializedList, name};
+use crate::{Effect, Options, Tool, Toolset, frame::SerializedList, name, search::Search};
 
 /// A name in [`Options::tools`] that no tool has.
 #[derive(Debug, thiserror::Error)]
@@ -17,12 +17,19 @@ pub(crate) struct Listed {
     pub(crate) tool: Tool,
 }
 
-pub(crate) struct Catalog {
-    /// The toolset's count of changes when this was made.
-    pub(crate) generation: u64,
+/// The tools that may be called.
+pub(crate) struct Offered {
     pub(crate) tools: Vec<Listed>,
     /// Positions in `tools` by every name that may be called; `None` for a tool that is filtered out.
     positions: HashMap<String, Option<usize>>,
+}
+
+pub(crate) struct Catalog {
+    /// The toolset's count of changes when this was made.
+    pub(crate) generation: u64,
+    pub(crate) offered: Arc<Offered>,
+    /// With tool search, what is listed in their place.
+    pub(crate) search: Option<Search>,
     pub(crate) tool_list: SerializedList,
     pub(crate) prompts: Vec<Prompt>,
     pub(crate) resource_list: OnceLock<SerializedList>,
@@ -54,20 +61,37 @@ impl Catalog {
             moved.push(kept.then_some(tools.len()));
             tools.extend(kept.then_some(listed));
         }
-        let listings: Vec<_> = tools.iter().map(|listed| listed.tool.listing(&listed.name)).collect();
-        let capacity = tools.iter().map(|listed| listed.tool.schema.json().get().len() + 512).sum();
+        let positions = owners.into_iter().map(|(name, at)| (name, moved[at])).collect();
+        let offered = Arc::new(Offered { tools, positions });
+        let search = options.tool_search.then(|| Search::new(&offered));
+        let tool_list =
+            search.as_ref().map_or_else(|| offered.list(), |search| search.list(options.read_only));
         Self {
             generation,
-            tool_list: SerializedList::new("tools", &listings, capacity),
-            positions: owners.into_iter().map(|(name, at)| (name, moved[at])).collect(),
-            tools,
+            offered,
+            search,
+            tool_list,
             prompts: toolset.prompts(),
             resource_list: OnceLock::new(),
         }
     }
+}
 
-    pub(crate) fn tool(&self, name: &str) -> Option<&Listed> {
-        self.tools.get((*self.positions.get(name)?)?)
+impl Offered {
+    fn list(&self) -> SerializedList {
+        let listings: Vec<_> = self.tools.iter().map(|listed| listed.tool.listing(&listed.name)).collect();
+        let capacity = self.tools.iter().map(|listed| listed.tool.schema.json().get().len() + 512).sum();
+        SerializedList::new("tools", &listings, capacity)
+    }
+
+    /// The tool, or why there is none.
+    pub(crate) fn tool(&self, name: &str) -> Result<&Listed, String> {
+        let problem = match self.positions.get(name) {
+            Some(Some(at)) => return Ok(&self.tools[*at]),
+            Some(None) => "is switched off on this server",
+            None => "is not a tool here",
+        };
+        Err(format!("{} {problem}", &name[..name.floor_char_boundary(200)]))
     }
 
     /// Whether the toolset has such a tool, offered or not.

@@ -41,6 +41,8 @@ pub struct Options {
     pub read_only: bool,
     /// Offer only the tools with these names.
     pub tools: Option<Vec<String>>,
+    /// List only the tools that find, describe and call the others.
+    pub tool_search: bool,
     /// Longer tool names are listed shortened.
     pub max_name_length: usize,
     /// Have the person approve each call that is not read-only.
@@ -64,6 +66,7 @@ impl Default for Options {
             version: env!("CARGO_PKG_VERSION").into(),
             read_only: false,
             tools: None,
+            tool_search: false,
             max_name_length: MAX_NAME_LENGTH,
             confirm_writes: false,
             state_key: None,
@@ -126,7 +129,7 @@ impl Server {
     pub fn new(toolset: impl Toolset, options: Options) -> Result<Self, UnknownTool> {
         let toolset: Arc<dyn Toolset> = Arc::new(toolset);
         let catalog = Catalog::new(&toolset, &options);
-        if let Some(unknown) = options.tools.iter().flatten().find(|name| !catalog.knows(name)) {
+        if let Some(unknown) = options.tools.iter().flatten().find(|name| !catalog.offered.knows(name)) {
             return Err(UnknownTool(unknown.clone()));
         }
         Ok(Self(Arc::new(Shared {
@@ -142,7 +145,12 @@ impl Server {
 
     /// The name and effect of each tool on offer.
     pub fn tools(&self) -> Vec<(String, Effect)> {
-        self.catalog().tools.iter().map(|listed| (listed.name.clone(), listed.tool.effect)).collect()
+        self.catalog().offered.tools.iter().map(|listed| (listed.name.clone(), listed.tool.effect)).collect()
+    }
+
+    /// Whether they are found by search, and not listed.
+    pub fn has_tool_search(&self) -> bool {
+        self.0.options.tool_search
     }
 
     /// Ends what would hold up a shutdown: subscriptions, questions to clients and, soon after, waits in the queue. Running calls go on.
@@ -271,6 +279,7 @@ impl Server {
             outbox,
             rounds,
             closing,
+            selection: None.into(),
         };
         let work = run(self.clone(), request, Call(Arc::new(context)));
         Ok(Handling::Running(match running {

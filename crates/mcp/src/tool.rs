@@ -30,6 +30,11 @@ pub trait Handler: Send + Sync + 'static {
     /// Mends the arguments before they are checked. Types are already spelled as the schema has them.
     fn adjust(&self, _arguments: &mut Arguments) {}
 
+    /// Words that tool search goes by, besides the name, title and description.
+    fn details(&self) -> String {
+        String::new()
+    }
+
     /// Runs the tool, on arguments that have passed its schema.
     fn call(self: Arc<Self>, arguments: Arguments, call: Call)
     -> BoxFuture<'static, Result<Answer, Failure>>;
@@ -40,8 +45,8 @@ pub trait Handler: Send + Sync + 'static {
 pub struct Tool {
     pub(crate) name: String,
     pub(crate) aliases: Vec<String>,
-    title: Option<String>,
-    description: String,
+    pub(crate) title: Option<String>,
+    pub(crate) description: String,
     pub(crate) effect: Effect,
     pub(crate) schema: Arc<InputSchema>,
     pub(crate) handler: Arc<dyn Handler>,
@@ -102,14 +107,20 @@ impl Tool {
     }
 
     pub(crate) fn listing<'t>(&'t self, name: &'t str) -> Listing<'t> {
+        let listing = Listing::new(name, &self.description, &self.schema, self.effect);
+        Listing { title: self.title.as_deref(), ..listing }
+    }
+}
+
+impl<'t> Listing<'t> {
+    pub(crate) fn new(name: &'t str, description: &'t str, schema: &'t InputSchema, effect: Effect) -> Self {
         let annotations = Annotations {
-            read_only_hint: self.effect == Effect::Read,
-            destructive_hint: matches!(self.effect, Effect::Replace | Effect::Change),
-            idempotent_hint: matches!(self.effect, Effect::Read | Effect::Replace),
+            read_only_hint: effect == Effect::Read,
+            destructive_hint: matches!(effect, Effect::Replace | Effect::Change),
+            idempotent_hint: matches!(effect, Effect::Read | Effect::Replace),
             open_world_hint: false,
         };
-        let Self { title, description, schema, .. } = self;
-        Listing { name, title: title.as_deref(), description, input_schema: schema.json(), annotations }
+        Self { name, title: None, description, input_schema: schema.json(), annotations }
     }
 }
 

@@ -50,6 +50,11 @@ pub struct Operation {
 }
 
 impl Operation {
+    /// Its `tags`.
+    pub fn tags(&self) -> impl Iterator<Item = &str> {
+        self.declaration.get("tags").items().iter().filter_map(Node::text).map(SmolStr::as_str)
+    }
+
     /// The method and path, with the operationId if there is one, for messages.
     pub fn place(&self) -> String {
         place(self.method.as_str(), &self.path, &self.declaration)

@@ -11,7 +11,7 @@ use reqwest::Response;
 use tokio::time::{Instant, timeout_at};
 use toolyard_client::{read_past, redirect_target};
 use toolyard_mcp::{
-    Answer, Failure,
+    Answer, Failure, Selection,
     model::{ContentBlock, ResourceContents},
 };
 use toolyard_openapi::{MediaKind, redacted};
@@ -26,11 +26,17 @@ pub(crate) fn request_failed(cause: impl std::fmt::Display) -> Failure {
     Failure::new(format!("the request failed: {cause}"))
 }
 
-pub(crate) async fn read(
-    mut response: Response,
-    max_bytes: Option<usize>,
-    deadline: Instant,
-) -> Result<Answer, Failure> {
+/// How to read a response.
+pub(crate) struct Reading {
+    pub(crate) max_bytes: Option<usize>,
+    pub(crate) deadline: Instant,
+    pub(crate) selection: Option<Selection>,
+    /// What its headers say of paging and waiting.
+    pub(crate) guidance: Option<String>,
+}
+
+pub(crate) async fn read(mut response: Response, reading: Reading) -> Result<Answer, Failure> {
+    let Reading { max_bytes, deadline, selection, guidance } = reading;
     let (status, declared_size) = (response.status(), response.content_length());
     let media_type =
         response.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()?.parse().ok());
@@ -40,15 +46,26 @@ pub(crate) async fn read(
         None if is_picture(&media_type) => PICTURE_BYTES,
         bytes => bytes.unwrap_or(TEXT_BYTES),
     };
+    let selection = selection.filter(|_| status.is_success());
+    let wanted = if selection.is_some() { limit.max(Selection::MAX_INPUT_BYTES) } else { limit };
     let mut bytes = Vec::new();
-    let arrival = timeout_at(deadline, read_past(&mut response, &mut bytes, limit)).await;
+    let arrival = timeout_at(deadline, read_past(&mut response, &mut bytes, wanted)).await;
     let arrival = arrival.unwrap_or_else(|_| Err(io::Error::other("it had not ended when the time ran out")));
     let seen = bytes.len() as u64;
-    bytes.truncate(limit);
-    let body = Body { is_whole: arrival.is_ok() && seen <= limit as u64, bytes, media_type };
+    let mut body = Body { is_whole: arrival.is_ok() && seen <= wanted as u64, bytes, media_type };
+    let (mut size, mut note) = (declared_size.or(body.is_whole.then_some(seen)), None);
+    if let Some(selection) = selection.filter(|_| arrival.is_ok() && seen > 0 && body.is_text()) {
+        let (is_whole, text) = (body.is_whole, body.into_text());
+        let part;
+        (part, note) = selection.apply(text).await?;
+        size = if is_whole { Some(part.len() as u64) } else { size };
+        body = Body { bytes: part.into_bytes(), media_type: mime::TEXT_PLAIN_UTF_8, is_whole };
+    }
+    body.is_whole &= body.bytes.len() <= limit;
+    body.bytes.truncate(limit);
 
     if !status.is_success() {
-        return Err(refusal(&response, body));
+        return Err(refusal(&response, guidance, body));
     }
     if let Err(cause) = arrival {
         let received = if body.is_text() { body.into_text() } else { String::new() };
@@ -58,26 +75,26 @@ pub(crate) async fn read(
         );
         return Err(request_failed(format!("{said}\n{received}").trim_end()));
     }
-    if !body.is_whole {
-        let size = match declared_size {
-            Some(size) => Size::Exactly(size),
-            None => count_rest(&mut response, seen).await,
-        };
-        return Ok(Answer::text(body.into_cut_text(size)));
-    }
-    Ok(body.into_answer(status))
+    let mut answer = match size {
+        _ if body.is_whole => body.into_answer(status),
+        Some(size) => Answer::text(body.into_cut_text(Size::Exactly(size))),
+        None => Answer::text(body.into_cut_text(count_rest(&mut response, seen).await)),
+    };
+    answer.content.extend(note.into_iter().chain(guidance).map(ContentBlock::text));
+    Ok(answer)
 }
 
 fn status_line(status: StatusCode) -> String {
     format!("HTTP {} {}", status.as_u16(), status.canonical_reason().unwrap_or_default()).trim_end().into()
 }
 
-fn refusal(response: &Response, body: Body) -> Failure {
+fn refusal(response: &Response, guidance: Option<String>, body: Body) -> Failure {
     let mut lines = vec![status_line(response.status())];
     lines.extend(
         redirect_target(response)
             .map(|target| format!("The redirect to {} was not followed.", redacted(&target))),
     );
+    lines.extend(guidance);
     let mark = if body.is_whole { "" } else { " […]" };
     lines.extend((!body.bytes.is_empty()).then(|| body.into_text() + mark));
     Failure::new(lines.join("\n"))

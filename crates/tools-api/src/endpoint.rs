@@ -9,7 +9,7 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 use toolyard_mcp::{
-    Answer, Arguments, Call, Caller, Failure, Handler,
+    Answer, Arguments, Call, Caller, Failure, Handler, Selection,
     model::{ContentBlock, Resource},
 };
 use toolyard_openapi::{Document, Operation, Request};
@@ -18,10 +18,14 @@ use url::Url;
 use crate::{
     answer::{self, request_failed},
     credentials::{self, Credentials},
+    guidance,
     inputs::Inputs,
     redirect,
     upstream::Upstream,
 };
+
+/// Of an operation's description, tool search reads this much.
+const SEARCHED_BYTES: usize = 400;
 
 /// What the operations of one document share.
 pub(crate) struct Api {
@@ -49,16 +53,25 @@ impl Handler for Endpoint {
         self.inputs.adjust(arguments, &self.operation);
     }
 
+    fn details(&self) -> String {
+        let Operation { description, parameters, .. } = &self.operation;
+        let description = description.as_deref().unwrap_or_default();
+        let opening = &description[..description.floor_char_boundary(SEARCHED_BYTES)];
+        let names = parameters.iter().map(|parameter| parameter.name.as_str());
+        self.operation.tags().chain(names).chain([opening]).collect::<Vec<_>>().join(" ")
+    }
+
     fn call(
         self: Arc<Self>,
-        arguments: Arguments,
+        mut arguments: Arguments,
         call: Call,
     ) -> BoxFuture<'static, Result<Answer, Failure>> {
         Box::pin(async move {
+            let selection = self.inputs.selection(&mut arguments)?.or_else(|| call.take_selection());
             let request = self.request(arguments, call.caller()).await?;
             let mut answer = tokio::select! {
                 biased;
-                answer = self.exchange(request) => answer?,
+                answer = self.exchange(request, selection) => answer?,
                 never = report_waiting(&call) => match never {},
             };
             answer.content.extend(self.link.clone().map(ContentBlock::resource_link));
@@ -97,11 +110,15 @@ impl Endpoint {
         Ok(request)
     }
 
-    async fn exchange(&self, request: Request) -> Result<Answer, Failure> {
+    async fn exchange(&self, request: Request, selection: Option<Selection>) -> Result<Answer, Failure> {
         let Api { upstream, max_bytes, timeout, .. } = &*self.api;
         let deadline = Instant::now() + *timeout;
         let cause = match timeout_at(deadline, redirect::send(upstream, request)).await {
-            Ok(Ok(response)) => return answer::read(response, *max_bytes, deadline).await,
+            Ok(Ok(response)) => {
+                let guidance = guidance::of(response.headers(), &self.base);
+                let reading = answer::Reading { max_bytes: *max_bytes, deadline, selection, guidance };
+                return answer::read(response, reading).await;
+            }
             Ok(Err(error)) if error.kind() == std::io::ErrorKind::NotConnected => {
                 let origin = self.base.origin().ascii_serialization();
                 return Err(request_failed(format!("{error}. Check that the API at {origin} is up")));

@@ -9,7 +9,7 @@ use std::{num::NonZeroU64, sync::Arc};
 use http::{HeaderMap, Method, header::COOKIE};
 use serde_json::Value;
 use smol_str::SmolStr;
-use toolyard_mcp::{Arguments, Failure};
+use toolyard_mcp::{Arguments, Failure, Selection};
 use toolyard_openapi::{
     Body, BodyFormat, Inlined, Location, Operation, OtherProperties, Parameter, Reader, Schema, Shape, Types,
     Values,
@@ -61,6 +61,8 @@ pub(crate) struct Inputs {
     parameters: Vec<ParameterInput>,
     body: BodyInput,
     limits: Vec<Limit>,
+    /// The input that selects from the answer.
+    select: Option<SmolStr>,
 }
 
 /// A tool's inputs as they are being laid out.
@@ -98,7 +100,20 @@ impl<'a, 'd> Layout<'a, 'd> {
         } else {
             layout.flatten()
         }
+        if options.select {
+            layout.place_select();
+        }
         layout
+    }
+
+    /// An input of the API's own keeps its name.
+    fn place_select(&mut self) {
+        let mut names = ["select", "select_answer"].map(SmolStr::new_static).into_iter();
+        let Some(name) = names.find(|name| !self.root.properties.contains_key(name)) else { return };
+        let mut shape = Shape::of(Types::STRING);
+        shape.add_note("JMESPath for the part of the answer to keep.");
+        add(&mut self.root, name.clone(), shape.into(), false);
+        self.inputs.select = Some(name);
     }
 
     /// The input schema, in at most `bytes`. If even the bare inputs are too many, the last of them
@@ -195,7 +210,14 @@ impl Inputs {
         if let (BodyInput::Whole(name), Some(Body { required: false, .. })) = (&self.body, &operation.body) {
             drop_null(arguments, name);
         }
+        self.select.iter().for_each(|name| drop_null(arguments, name));
         self.limits.iter().for_each(|limit| limit.apply(arguments));
+    }
+
+    /// Takes out the argument that is not for the API.
+    pub(crate) fn selection(&self, arguments: &mut Arguments) -> Result<Option<Selection>, Failure> {
+        let given = self.select.as_deref().and_then(|name| arguments.shift_remove(name));
+        Selection::parse(given.as_ref().and_then(Value::as_str).unwrap_or_default())
     }
 
     /// Sends each argument to its one place.

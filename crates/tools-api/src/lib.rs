@@ -12,6 +12,8 @@
 mod answer;
 mod credentials;
 mod endpoint;
+mod filter;
+mod guidance;
 mod inputs;
 mod load;
 mod name;
@@ -22,6 +24,8 @@ mod toolset;
 mod upstream;
 
 pub use credentials::{ApiOrigin, Header, Scoped};
+pub use filter::{Filter, PathPattern};
+pub use http::Method;
 pub use load::Error;
 pub use options::{BaseUrl, Options};
 pub use toolset::ApiToolset;

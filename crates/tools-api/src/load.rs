@@ -33,6 +33,8 @@ pub enum Error {
     AllBroken { file: Source, first: String },
     #[error("--base-url is given {given} times for {sources} sources; give it once, or once for each")]
     BaseUrls { given: usize, sources: usize },
+    #[error("{0}")]
+    Filter(String),
     #[error("--server-var: no server that is used has a variable called {0}")]
     UnknownVariable(String),
     #[error(
@@ -74,6 +76,9 @@ pub(crate) fn load(sources: &[Source], options: &Options, runtime: Handle) -> Re
         located.push(loader.locate(&api.document, reader, base)?);
     }
     check_variables(&apis, &located, options)?;
+    if let Some(fault) = options.filter.fault(&located.iter().flatten().map(|one| &one.operation)) {
+        return Err(Error::Filter(fault));
+    }
     let origins: Vec<BTreeSet<ApiOrigin>> = located
         .iter()
         .map(|operations| operations.iter().map(|located| located.origin.clone()).collect())
@@ -163,6 +168,11 @@ impl Loader<'_> {
             parameter.keeps_slashes |= self.options.keep_slashes.iter().any(|name| *name == parameter.name);
         }
         let name = self.names.claim(&name::of_operation(&operation));
+        // Names are claimed first, so that a filter never changes what one means.
+        let page = self.options.resources.then(|| self.pages.claim(&name.to_lowercase()));
+        if !self.options.filter.keeps(&operation) {
+            return;
+        }
         let (title, description) = (summary::title(&operation, &name), summary::description(&operation));
         let mut layout = Layout::new(reader, &operation, &credentials.headers, self.options);
         let file = api.document.source();
@@ -180,9 +190,8 @@ impl Loader<'_> {
                 .push(format!("{file}: no tool for {}: its input schema is too large", operation.place()));
         };
         let (schema, inputs) = (schema.with_aliases(layout.aliases), layout.inputs);
-        let link = self.options.resources.then(|| {
-            let uri = format!("api-reference://{}", self.pages.claim(&name.to_lowercase()));
-            Resource::new(uri, &name).with_mime_type("text/markdown")
+        let link = page.map(|page| {
+            Resource::new(format!("api-reference://{page}"), &name).with_mime_type("text/markdown")
         });
         let (effect, id) = (effect(&operation.method), operation.id.clone().filter(|id| *id != name));
         let (api, credentials) = (Arc::clone(api), Arc::clone(credentials));

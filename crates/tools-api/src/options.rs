@@ -5,7 +5,7 @@ use std::{num::NonZeroU64, str::FromStr, time::Duration};
 use secrecy::SecretString;
 use url::Url;
 
-use crate::{ApiOrigin, Header, Scoped};
+use crate::{ApiOrigin, Filter, Header, Scoped};
 
 /// How documents become tools, and how calls are sent.
 #[derive(Clone, Debug)]
@@ -27,6 +27,10 @@ pub struct Options {
     pub limit_cap: Option<NonZeroU64>,
     /// Bytes of an answer. Without this, 256 KiB, or 3 MiB for a picture.
     pub max_bytes: Option<usize>,
+    /// Whether each tool has a `select` input.
+    pub select: bool,
+    /// Which operations get a tool.
+    pub filter: Filter,
     /// Whether inputs sit under `pathParams`, `queryParams` and the like.
     pub grouped: bool,
     /// Whether each operation has a reference page.
@@ -48,6 +52,8 @@ impl Default for Options {
             bearer_origins: Vec::new(),
             limit_cap: None,
             max_bytes: None,
+            select: false,
+            filter: Filter::default(),
             grouped: false,
             resources: true,
             timeout: Duration::from_secs(30),

@@ -14,8 +14,16 @@ const MOST: usize = 10;
 
 /// The last response of the chain: the answer, or a redirect that is not safe to follow.
 pub(crate) async fn send(upstream: &Upstream, mut request: Request) -> io::Result<Response> {
+    // Once, if the connection breaks before there is an answer.
+    let mut may_repeat = request.method.is_idempotent();
     for _ in 0..=MOST {
-        let response = upstream.send(request.clone()).await?;
+        let response = match upstream.send(request.clone()).await {
+            Err(error) if may_repeat && error.kind() == io::ErrorKind::Other => {
+                may_repeat = false;
+                upstream.send(request.clone()).await?
+            }
+            response => response?,
+        };
         match redirect_target(&response).and_then(|target| next(request, response.status(), target)) {
             Some(next) => request = next,
             None => return Ok(response),

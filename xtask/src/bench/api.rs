@@ -19,6 +19,8 @@ use super::{
 };
 use crate::programs::Programs;
 
+/// Among the Node packages.
+pub(super) const GITHUB: &str = "@octokit/openapi/generated/api.github.com.json";
 const STARTS: usize = 7;
 const CONNECTIONS: usize = 8;
 
@@ -56,7 +58,7 @@ pub(super) async fn run(built: &Path, programs: &Programs<'_>, arguments: &Argum
         },
         Document {
             name: "GitHub",
-            path: modules.join("@octokit/openapi/generated/api.github.com.json"),
+            path: modules.join(GITHUB),
             operations: 1234,
             operation: "gitignoregettemplate",
             arguments: json!({"name": "Rust"}),
