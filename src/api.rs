@@ -3,19 +3,22 @@
 use std::{
     fmt::Display,
     num::{NonZeroU64, NonZeroUsize},
-    path::Path,
+    path::{Path, PathBuf},
     str::FromStr,
+    time::Duration,
 };
 
-use anyhow::{anyhow, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use secrecy::SecretString;
-use toolyard_tools_api::{ApiOrigin, ApiToolset, Filter, Method, Options, PathPattern, Scoped, Source};
+use toolyard_tools_api::{
+    ApiOrigin, ApiToolset, Filter, Method, Options, PathPattern, Root, SchemeSecret, Scoped, Source, Watched,
+};
 use tracing::{info, warn};
 
 use crate::{
     launch::{self, Stop},
     log,
-    settings::{Defaults, Flags, Gate, Http, Settings, Transport, variable_name},
+    settings::{Defaults, Flags, Gate, Http, Secret, Settings, Transport, variable_name},
 };
 
 const DEFAULT_TOKEN_VARIABLE: &str = "XYD_API_TOKEN";
@@ -23,11 +26,13 @@ const EXAMPLES: &str = "\
 Examples:
   toolyard api ./openapi.yaml
   toolyard api http https://api.example.com/openapi.json --stateless --port 8080
-  XYD_API_TOKEN=... toolyard api stdio ./openapi.yaml --read-only";
+  XYD_API_TOKEN=... toolyard api stdio ./openapi.yaml --read-only
+  toolyard api stdio ./github.json https://docs.example.com/llms.txt --tool-search
+  toolyard api stdio https://api.example.com/graphql --allow-mutations";
 
-/// Serve each operation of an OpenAPI or Swagger document as a tool
+/// Serve each operation of an OpenAPI document or a GraphQL schema as a tool
 #[derive(clap::Args)]
-#[command(override_usage = "toolyard api [http|stdio] <SOURCE> [OPTIONS]", after_help = EXAMPLES)]
+#[command(override_usage = "toolyard api [http|stdio] <SOURCE> [LLMS_TXT] [OPTIONS]", after_help = EXAMPLES)]
 pub(crate) struct Command {
     /// The document, as a path or URL; several are separated by commas. Put `stdio` first to serve one
     /// client on the standard streams rather than HTTP
@@ -50,6 +55,34 @@ pub(crate) struct Command {
     /// several origins: ORIGIN=NAME, once for each
     #[arg(long, value_name = "NAME", help_heading = "API")]
     token_env: Vec<Scoped<String>>,
+    /// The variable that holds the secret for one of the document's security schemes: a key or token,
+    /// user:password, or client_id:client_secret; repeatable. With several origins: ORIGIN=SCHEME=NAME
+    #[arg(long, value_name = "SCHEME=NAME", help_heading = "API")]
+    auth_env: Vec<String>,
+    /// The same from a file that only you can read
+    #[arg(long, value_name = "SCHEME=PATH", help_heading = "API")]
+    auth_file: Vec<String>,
+    /// Where to get OAuth tokens, in place of the document's tokenUrl
+    #[arg(long, value_name = "URL", help_heading = "API")]
+    token_url: Option<String>,
+    /// How long a call may take [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = timeout, help_heading = "API")]
+    timeout: Option<Duration>,
+    /// A folder in which inputs may name files, and answers may be saved
+    #[arg(long, value_name = "DIR", help_heading = "API")]
+    files_root: Option<PathBuf>,
+    /// Read a local document again when it changes, and tell clients
+    #[arg(long, help_heading = "API")]
+    watch: bool,
+    /// Take every source for GraphQL, whatever its name
+    #[arg(long, help_heading = "API")]
+    graphql: bool,
+    /// Offer GraphQL mutations
+    #[arg(long, help_heading = "API")]
+    allow_mutations: bool,
+    /// An origin that documentation pages may come from, besides that of their llms.txt; repeatable
+    #[arg(long, value_name = "ORIGIN", help_heading = "API")]
+    docs_origin: Vec<ApiOrigin>,
     /// With APIs on several origins, one that may be sent an HTTP caller's own bearer; repeatable
     #[arg(long, value_name = "ORIGIN", help_heading = "API")]
     bearer_origin: Vec<ApiOrigin>,
@@ -89,18 +122,35 @@ impl Command {
             [first, rest @ ..] if first == "http" => (Some(Transport::Http), rest),
             words => (None, words),
         };
-        let variables = self.token_env.iter().map(|variable| variable.value.as_str()).collect();
+        let from_variables: Vec<Scoped<String>> = parse_quietly("--auth-env", &self.auth_env)?;
+        let variables = from_variables.iter().filter_map(|given| Some(given.value.split_once('=')?.1));
+        let variables =
+            variables.chain(self.token_env.iter().map(|variable| variable.value.as_str())).collect();
         let mut settings = Settings::new(
             self.flags,
             &Defaults { named, variables, ..Defaults::new(Transport::Http, 3000) },
         )?;
         log::start("api", &settings.log)?;
-        let (sources, transport) =
+        let ([sources, docs], transport) =
             (sources(words)?, if settings.http.is_some() { Transport::Http } else { Transport::Stdio });
         let mut options = Options::default();
         options.base_urls = parse_quietly("--base-url", &self.base_url)?;
         options.headers = parse_quietly("--header", &self.header)?;
-        options.tokens = tokens(self.token_env, transport)?;
+        options.secrets = secrets("--auth-env", from_variables, |var| Secret::Env { var })?;
+        let from_files = parse_quietly("--auth-file", &self.auth_file)?;
+        options
+            .secrets
+            .extend(secrets("--auth-file", from_files, |path| Secret::File { path: path.into() })?);
+        if options.secrets.is_empty() || !self.token_env.is_empty() {
+            options.tokens = tokens(self.token_env, transport)?;
+        }
+        options.token_url = parse_quietly("--token-url", self.token_url.as_slice())?.pop();
+        (options.graphql, options.allow_mutations) = (self.graphql, self.allow_mutations);
+        (options.docs, options.docs_origins) = (docs, self.docs_origin);
+        if let Some(folder) = &self.files_root {
+            let root = Root::open(folder, settings.state_dir().ok().as_deref());
+            options.files = Some(root.with_context(|| format!("--files-root {}", folder.display()))?.into());
+        }
         options.server_variables = self.server_var;
         options.keep_slashes = self.keep_slashes;
         options.bearer_origins = self.bearer_origin;
@@ -110,36 +160,42 @@ impl Command {
         options.filter = Filter { tags: self.tags, methods: self.methods, paths: self.paths };
         options.grouped = self.grouped;
         options.resources = !self.skip_resources;
-        options.timeout = settings.deadline.unwrap_or(options.timeout);
+        options.timeout = self.timeout.or(settings.deadline).unwrap_or(options.timeout);
 
         launch::block_on(settings.http.is_some(), async {
             let has_token = !options.tokens.is_empty();
-            let toolset = ApiToolset::load(sources, options).await?;
+            let toolset = ApiToolset::load(sources.clone(), options.clone()).await?;
             toolset.warnings().iter().for_each(|warning| warn!("{warning}"));
             toolset.origins().iter().for_each(|origin| info!("calls go to {origin}"));
             if let Some(http) = &mut settings.http {
                 settle_credentials(http, &toolset, has_token)?;
             }
-            launch::serve(toolset, settings, |_| ()).await
+            match self.watch {
+                true if !toolset.has_files() => {
+                    Err(anyhow!("--watch needs a source that is a local file").into())
+                }
+                true => launch::serve(Watched::new(toolset, sources, options), settings, |_| ()).await,
+                false => launch::serve(toolset, settings, |_| ()).await,
+            }
         })
     }
 }
 
-fn sources(words: &[String]) -> anyhow::Result<Vec<Source>> {
-    let list = match words {
+/// The API documents, and the llms.txt files.
+fn sources(words: &[String]) -> anyhow::Result<[Vec<Source>; 2]> {
+    match words {
         [] => bail!("name the API's document: toolyard api [http|stdio] <SOURCE>"),
-        [list] => list,
+        [list] => Ok([split(list)?, Vec::new()]),
         [list, pages] if pages.contains("llms") || pages.ends_with(".txt") => {
-            warn!("llms.txt sources are not supported, so there is no documentation search tool");
-            list
+            Ok([split(list)?, split(pages)?])
         }
         _ => bail!("separate several sources with commas, not spaces"),
-    };
-    let sources = if Path::new(list).is_file() {
-        vec![list.as_str()]
-    } else {
-        list.split(',').map(str::trim).collect()
-    };
+    }
+}
+
+fn split(list: &str) -> anyhow::Result<Vec<Source>> {
+    let sources =
+        if Path::new(list).is_file() { vec![list] } else { list.split(',').map(str::trim).collect() };
     let sources: Vec<Source> =
         sources.into_iter().filter(|source| !source.is_empty()).flat_map(str::parse).collect();
     ensure!(!sources.is_empty(), "the source is empty; name the API's document");
@@ -149,6 +205,25 @@ fn sources(words: &[String]) -> anyhow::Result<Vec<Source>> {
 /// Parses values that may hold a secret, which clap would print in its message.
 fn parse_quietly<T: FromStr<Err: Display>>(flag: &str, values: &[String]) -> anyhow::Result<Vec<T>> {
     values.iter().map(|value| value.parse().map_err(|reason| anyhow!("{flag}: {reason}"))).collect()
+}
+
+fn secrets(
+    flag: &str,
+    given: Vec<Scoped<String>>,
+    place: fn(String) -> Secret,
+) -> anyhow::Result<Vec<Scoped<SchemeSecret>>> {
+    let read = |Scoped { origin, value }: Scoped<String>| {
+        let (scheme, name) =
+            value.split_once('=').with_context(|| format!("{flag}: put the scheme's name and = first"))?;
+        let secret = place(name.into()).read().context(flag.to_owned())?;
+        Ok(Scoped { origin, value: SchemeSecret { scheme: scheme.into(), secret } })
+    };
+    given.into_iter().map(read).collect()
+}
+
+fn timeout(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("it must be a number of seconds, above 0 and at most a day")
 }
 
 fn method(text: &str) -> Result<Method, &'static str> {
@@ -201,7 +276,7 @@ fn settle_credentials(http: &mut Http, toolset: &ApiToolset, has_token: bool) ->
     if toolset.passes_bearer() {
         info!("each caller's own bearer is sent on to the API");
         http.gate = Gate::PassOn;
-    } else if !has_token {
+    } else if !has_token && toolset.credential().is_none() && toolset.origins().len() > 1 {
         warn!(
             "the sources are on different origins, so callers' bearers go to none; name one with --bearer-origin"
         );

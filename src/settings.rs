@@ -21,7 +21,7 @@ pub(crate) use self::{
     access::Gate,
     file::{LogFormat, LogLevel, LogSink, ProjectKeys, Transport},
     flags::Flags,
-    secret::variable_name,
+    secret::{Secret, variable_name},
 };
 
 pub(crate) const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);

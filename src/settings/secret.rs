@@ -12,7 +12,7 @@ const MAX_BYTES: u64 = 64 << 10;
 
 #[derive(Clone, Deserialize)]
 #[serde(remote = "Self", rename_all = "snake_case", deny_unknown_fields)]
-pub(super) enum Secret {
+pub(crate) enum Secret {
     Env { var: String },
     File { path: PathBuf },
 }
@@ -29,7 +29,7 @@ impl<'de> Deserialize<'de> for Secret {
 }
 
 impl Secret {
-    pub(super) fn read(&self) -> anyhow::Result<SecretString> {
+    pub(crate) fn read(&self) -> anyhow::Result<SecretString> {
         let (source, text) = match self {
             Self::Env { var } => (variable_name(var), std::env::var(var).unwrap_or_default()),
             Self::File { path } => {

@@ -114,7 +114,7 @@ fn a_launch_that_cannot_work_says_why() {
         (&[&malformed.path], "api.yaml:3:"),
         (&[&other.path], "api.yaml: not an OpenAPI document"),
         (&[&empty.path], "no operations"),
-        (&["schema.graphql"], "not supported"),
+        (&["schema.graphql"], "schema.graphql: cannot be read"),
         (&[&pets.path], "the document names no server; give --base-url"),
         (&[&pets.path, &pets.path], "commas"),
         (&[&pets.path, "--base-url", "localhost:9"], "--base-url"),

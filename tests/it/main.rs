@@ -4,6 +4,9 @@
 mod access_modes;
 mod api_answers;
 mod api_credentials;
+mod api_docs;
+mod api_files;
+mod api_security;
 mod api_sources;
 mod api_tools;
 mod config;

@@ -132,7 +132,7 @@ fn a_selection_comes_before_the_cut_and_never_loses_an_answer() {
     let content = shop.0.call("createOrder", json!({"select": "id"}))["result"]["content"].take();
     assert_eq!(content[0]["text"], "made");
     assert_eq!(content[1]["text"], "[`select` was not applied: the answer is not JSON]");
-    shop.says("stock", json!({"select": "own", "select_answer": "id"}));
+    shop.says("stock", json!({"select": "own", "select_": "id"}));
     assert_eq!(api.last().line, "GET /stock?select=own");
 }
 

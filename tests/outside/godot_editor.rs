@@ -255,6 +255,13 @@ fn what_is_unsaved_stays_marked_and_open_texts_stay_saveable() {
         assert_eq!(godot.person("return load('res://tint.gdshader').code"), content);
     }
 
+    godot.call("script.create", json!({"path": "rules.gd", "content": "extends Node\n"}));
+    godot.call("file.move", json!({"from": "rules.gd", "to": "logic/rules.gd"}));
+    let autoload = json!([{"op": "set_autoload", "name": "Rules", "path": "logic/rules.gd"}]);
+    godot.call("project.settings.patch", json!({"operations": autoload}));
+    let log = godot.call("editor.log.get", json!({"kinds": ["error"]})).to_string();
+    assert!(!log.contains("UID"), "{log}");
+
     game.write("inner.tscn", game.read("inner.tscn").replace("name=\"Live\"", "name=\"Others\""));
     godot.call("editor.addon.reload", json!({}));
     godot.fails("editor.scene.save", json!({}), "a save would overwrite");

@@ -17,6 +17,7 @@ mod godot_exports;
 mod godot_headless;
 mod godot_playing;
 mod godot_text;
+mod graphql;
 mod namespace;
 mod nginx;
 mod open_pencil;

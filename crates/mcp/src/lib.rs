@@ -67,6 +67,7 @@ pub use name::{MAX_NAME_LENGTH, shorten};
 pub use observer::{CallRecord, Observer, Outcome};
 pub use peer::Peer;
 pub use revision::Revision;
+pub use search::{Entry, Index};
 pub use select::Selection;
 pub use server::{Exchange, Handling, Options, Server};
 pub use tool::{Effect, Handler, MAX_TOOL_BYTES, Tool};

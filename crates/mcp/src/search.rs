@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json, value::RawValue};
 
-use self::index::{Entry, Index};
+pub use self::index::{Entry, Index};
 use crate::{
     Answer, Call, Effect, Failure, InputSchema, Selection, Tool,
     catalog::{Listed, Offered},

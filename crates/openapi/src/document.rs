@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::{Error, Fault, Fetch, Source, error::Cause, files::Files, schema::Shapes, tree::Node};
+use crate::{
+    Error, Fault, Fetch, Location, Scheme, Source, error::Cause, files::Files, schema::Shapes, tree::Node,
+};
 
 /// A Swagger 2.0 or OpenAPI 3 document.
 pub struct Document {
@@ -50,12 +52,15 @@ impl Document {
 
     /// The names of the headers that the document's security schemes put a key in.
     pub fn key_headers(&self) -> impl Iterator<Item = String> {
-        let schemes =
-            [self.root.get("securityDefinitions"), self.root.get("components").get("securitySchemes")];
-        (schemes.into_iter().flat_map(Node::members))
-            .filter_map(|(_, scheme)| self.follow(scheme).ok())
-            .filter(|scheme| scheme.get("in").text().is_some_and(|place| place == "header"))
-            .filter_map(|scheme| Some(scheme.get("name").text()?.to_string()))
+        self.schemes().filter_map(|(_, scheme)| match scheme {
+            Scheme::Key(Location::Header, name) => Some(name.into()),
+            _ => None,
+        })
+    }
+
+    /// Where its files have been looked for so far.
+    pub fn sources(&self) -> Vec<Source> {
+        self.files.tried()
     }
 
     /// Fails if the references followed so far led past the [`limits`](crate::limits).

@@ -18,6 +18,11 @@ impl Error {
         Self { file: Box::new(file.clone()), place: None, cause: cause.into() }
     }
 
+    /// Whether the file is well-formed, but of another kind.
+    pub fn is_other_kind(&self) -> bool {
+        matches!(self.cause, Cause::NotOpenApi(_))
+    }
+
     pub(crate) fn syntax(file: &Source, error: SyntaxError) -> Self {
         Self { place: Some((error.line, error.column)), ..Self::new(file, Cause::Syntax(error.cause)) }
     }

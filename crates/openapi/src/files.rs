@@ -81,6 +81,10 @@ impl Files {
         loaded.map(|id| self.get(id))
     }
 
+    pub(crate) fn tried(&self) -> Vec<Source> {
+        self.loading.lock().tried.keys().cloned().collect()
+    }
+
     pub(crate) fn check_limits(&self) -> Result<(), Cause> {
         self.loading.lock().check()
     }
@@ -117,6 +121,20 @@ impl Files {
             }
         }
         Err(Cause::Redirects)
+    }
+}
+
+impl Source {
+    /// Reads a text of any kind, as a document is read. Also returns where it was found, after redirects.
+    pub fn read_text(&self, fetch: Arc<dyn Fetch>) -> Result<(Self, String), Error> {
+        let (found, bytes) = Files::new(Some(fetch))
+            .read(self, None, limits::BYTES)
+            .map_err(|cause| Error::new(self, cause))?;
+        match encoding_rs::UTF_8.decode(&bytes) {
+            _ if bytes.len() > limits::BYTES => Err(Error::new(self, Cause::TooLarge)),
+            (text, _, false) => Ok((found, text.into_owned())),
+            _ => Err(Error::new(self, Cause::Syntax("not valid UTF-8; save the file as UTF-8".into()))),
+        }
     }
 }
 

@@ -29,6 +29,7 @@ mod page;
 mod reference;
 mod request;
 mod schema;
+mod security;
 mod source;
 mod tree;
 
@@ -38,6 +39,7 @@ pub use media::MediaKind;
 pub use operation::{Body, BodyFormat, Location, Operation, Parameter};
 pub use request::{InvalidValue, Request, Values};
 pub use schema::{Inlined, OtherProperties, Schema, Shape, Types};
+pub use security::{Requirement, Scheme};
 pub use source::{Fetch, Fetched, Source, redacted};
 
 /// The most that a document may hold. Past these it is refused.

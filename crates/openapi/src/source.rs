@@ -21,7 +21,7 @@ pub enum Source {
 
 impl Source {
     /// The file that `reference` (without a fragment) names, seen from this one.
-    pub(crate) fn join(&self, reference: &str) -> Option<Self> {
+    pub fn join(&self, reference: &str) -> Option<Self> {
         let url = match self {
             Self::Url(base) => base.join(reference).ok()?,
             Self::Path(path) => {

@@ -16,6 +16,8 @@ use toolyard_mcp::{
 };
 use toolyard_openapi::{MediaKind, redacted};
 
+use crate::{files, graphql};
+
 const TEXT_BYTES: usize = 256 << 10;
 const PICTURE_BYTES: usize = 3 << 20;
 const ERROR_BYTES: usize = 8192;
@@ -26,34 +28,52 @@ pub(crate) fn request_failed(cause: impl std::fmt::Display) -> Failure {
     Failure::new(format!("the request failed: {cause}"))
 }
 
+/// What one call wants done with its answer.
+#[derive(Default)]
+pub(crate) struct Wishes {
+    pub(crate) selection: Option<Selection>,
+    pub(crate) destination: Option<files::Destination>,
+    /// Look for `errors` in it.
+    pub(crate) is_graphql: bool,
+    /// It is not for a model, so do not cut it.
+    pub(crate) is_whole: bool,
+}
+
 /// How to read a response.
 pub(crate) struct Reading {
     pub(crate) max_bytes: Option<usize>,
     pub(crate) deadline: Instant,
-    pub(crate) selection: Option<Selection>,
+    pub(crate) wishes: Wishes,
     /// What its headers say of paging and waiting.
     pub(crate) guidance: Option<String>,
 }
 
 pub(crate) async fn read(mut response: Response, reading: Reading) -> Result<Answer, Failure> {
-    let Reading { max_bytes, deadline, selection, guidance } = reading;
+    let Reading { max_bytes, deadline, wishes, guidance } = reading;
+    let Wishes { selection, destination, is_graphql, is_whole } = wishes;
     let (status, declared_size) = (response.status(), response.content_length());
     let media_type =
         response.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()?.parse().ok());
     let media_type: Mime = media_type.unwrap_or(mime::APPLICATION_OCTET_STREAM);
     let limit = match max_bytes {
         _ if !status.is_success() => ERROR_BYTES,
+        _ if is_whole || destination.is_some() => files::MAX_BYTES,
         None if is_picture(&media_type) => PICTURE_BYTES,
         bytes => bytes.unwrap_or(TEXT_BYTES),
     };
     let selection = selection.filter(|_| status.is_success());
-    let wanted = if selection.is_some() { limit.max(Selection::MAX_INPUT_BYTES) } else { limit };
+    let wanted = if selection.is_some() || is_graphql && status.is_success() {
+        limit.max(Selection::MAX_INPUT_BYTES)
+    } else {
+        limit
+    };
     let mut bytes = Vec::new();
     let arrival = timeout_at(deadline, read_past(&mut response, &mut bytes, wanted)).await;
     let arrival = arrival.unwrap_or_else(|_| Err(io::Error::other("it had not ended when the time ran out")));
     let seen = bytes.len() as u64;
     let mut body = Body { is_whole: arrival.is_ok() && seen <= wanted as u64, bytes, media_type };
     let (mut size, mut note) = (declared_size.or(body.is_whole.then_some(seen)), None);
+    let errors = is_graphql.then(|| graphql::errors(&body.bytes)).flatten();
     if let Some(selection) = selection.filter(|_| arrival.is_ok() && seen > 0 && body.is_text()) {
         let (is_whole, text) = (body.is_whole, body.into_text());
         let part;
@@ -75,12 +95,14 @@ pub(crate) async fn read(mut response: Response, reading: Reading) -> Result<Ans
         );
         return Err(request_failed(format!("{said}\n{received}").trim_end()));
     }
-    let mut answer = match size {
+    let mut answer = match (destination, size) {
+        (Some(destination), _) => body.save(destination, status).await?,
         _ if body.is_whole => body.into_answer(status),
-        Some(size) => Answer::text(body.into_cut_text(Size::Exactly(size))),
-        None => Answer::text(body.into_cut_text(count_rest(&mut response, seen).await)),
+        (_, Some(size)) => Answer::text(body.into_cut_text(Size::Exactly(size))),
+        (_, None) => Answer::text(body.into_cut_text(count_rest(&mut response, seen).await)),
     };
-    answer.content.extend(note.into_iter().chain(guidance).map(ContentBlock::text));
+    answer.is_error = errors.is_some();
+    answer.content.extend([errors, note, guidance].into_iter().flatten().map(ContentBlock::text));
     Ok(answer)
 }
 
@@ -181,6 +203,22 @@ impl Body {
         format!(
             "{text}\n[truncated: {shown} of {total} bytes shown;{caveat} ask for less, with a filter or a smaller page]"
         )
+    }
+
+    async fn save(self, destination: files::Destination, status: StatusCode) -> Result<Answer, Failure> {
+        let (status, size) = (status_line(status), self.bytes.len());
+        let saved = match self.is_whole {
+            true => destination.save(self.bytes).await,
+            false => Err(io::Error::other(format!("it is over {} MiB", files::MAX_BYTES >> 20))),
+        };
+        let path = saved.map_err(|error| {
+            Failure::new(format!("the API answered {status}, but its body was not saved: {error}"))
+        })?;
+        Ok(Answer::text(format!(
+            "{status}: saved {size} bytes of {} to {}",
+            self.media_type.essence_str(),
+            path.display()
+        )))
     }
 
     fn into_answer(self, status: StatusCode) -> Answer {

@@ -101,7 +101,7 @@ impl Header {
     }
 }
 
-fn sensitive(text: &str) -> Option<HeaderValue> {
+pub(crate) fn sensitive(text: &str) -> Option<HeaderValue> {
     let mut value = HeaderValue::from_bytes(text.as_bytes()).ok()?;
     value.set_sensitive(true);
     Some(value)
@@ -128,6 +128,7 @@ pub(crate) fn assign(
     let known = || origins.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
     let scopes = (options.headers.iter().map(|header| ("--header", header.origin.as_ref())))
         .chain(options.tokens.iter().map(|token| ("--token-env", token.origin.as_ref())))
+        .chain(options.secrets.iter().map(|secret| ("--auth-env", secret.origin.as_ref())))
         .chain(options.bearer_origins.iter().map(|origin| ("--bearer-origin", Some(origin))));
     for (flag, scope) in scopes {
         match scope {
@@ -149,7 +150,10 @@ pub(crate) fn assign(
         }
         let is_meant =
             options.bearer_origins.contains(origin) || (is_one_api && options.bearer_origins.is_empty());
-        Ok(Arc::new(Credentials { headers, takes_callers_bearer: is_meant && options.tokens.is_empty() }))
+        Ok(Arc::new(Credentials {
+            headers,
+            takes_callers_bearer: is_meant && options.tokens.is_empty() && options.secrets.is_empty(),
+        }))
     };
     origins.iter().map(|&origin| Ok((origin.clone(), credentials(origin)?))).collect()
 }

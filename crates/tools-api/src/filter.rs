@@ -66,7 +66,8 @@ impl Filter {
         if let Some(path) = self.paths.iter().find(|path| !all.clone().any(|one| path.matches(one))) {
             return Some(format!("--paths: no operation's path matches {}", path.text));
         }
-        let is_empty = !all.clone().any(|one| self.keeps(one));
+        let is_set = !(self.tags.is_empty() && self.methods.is_empty() && self.paths.is_empty());
+        let is_empty = is_set && !all.clone().any(|one| self.keeps(one));
         is_empty.then(|| "no operation matches --tags, --methods and --paths together".into())
     }
 }

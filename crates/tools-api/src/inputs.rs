@@ -9,13 +9,16 @@ use std::{num::NonZeroU64, sync::Arc};
 use http::{HeaderMap, Method, header::COOKIE};
 use serde_json::Value;
 use smol_str::SmolStr;
-use toolyard_mcp::{Arguments, Failure, Selection};
+use toolyard_mcp::{Arguments, Failure};
 use toolyard_openapi::{
     Body, BodyFormat, Inlined, Location, Operation, OtherProperties, Parameter, Reader, Schema, Shape, Types,
     Values,
 };
 
 use self::limit::Limit;
+
+pub(crate) const SELECT_NOTE: &str = "JMESPath for the part of the answer to keep.";
+const SAVE_NOTE: &str = "A new file to save the answer in, in place of showing it.";
 
 /// Where an input stands among the arguments.
 #[derive(Clone, Debug)]
@@ -61,8 +64,8 @@ pub(crate) struct Inputs {
     parameters: Vec<ParameterInput>,
     body: BodyInput,
     limits: Vec<Limit>,
-    /// The input that selects from the answer.
-    select: Option<SmolStr>,
+    /// The inputs that are not for the API: what to select from the answer, and where to save it.
+    own: [Option<SmolStr>; 2],
 }
 
 /// A tool's inputs as they are being laid out.
@@ -100,20 +103,23 @@ impl<'a, 'd> Layout<'a, 'd> {
         } else {
             layout.flatten()
         }
-        if options.select {
-            layout.place_select();
-        }
+        layout.inputs.own = [
+            options.select.then(|| layout.place_own("select", SELECT_NOTE)),
+            options.files.is_some().then(|| layout.place_own("save_to", SAVE_NOTE)),
+        ];
         layout
     }
 
     /// An input of the API's own keeps its name.
-    fn place_select(&mut self) {
-        let mut names = ["select", "select_answer"].map(SmolStr::new_static).into_iter();
-        let Some(name) = names.find(|name| !self.root.properties.contains_key(name)) else { return };
+    fn place_own(&mut self, wanted: &str, note: &str) -> SmolStr {
+        let mut name = wanted.to_owned();
+        while self.root.properties.contains_key(name.as_str()) {
+            name.push('_');
+        }
         let mut shape = Shape::of(Types::STRING);
-        shape.add_note("JMESPath for the part of the answer to keep.");
-        add(&mut self.root, name.clone(), shape.into(), false);
-        self.inputs.select = Some(name);
+        shape.add_note(note);
+        add(&mut self.root, name.as_str().into(), shape.into(), false);
+        name.into()
     }
 
     /// The input schema, in at most `bytes`. If even the bare inputs are too many, the last of them
@@ -210,14 +216,13 @@ impl Inputs {
         if let (BodyInput::Whole(name), Some(Body { required: false, .. })) = (&self.body, &operation.body) {
             drop_null(arguments, name);
         }
-        self.select.iter().for_each(|name| drop_null(arguments, name));
+        self.own.iter().flatten().for_each(|name| drop_null(arguments, name));
         self.limits.iter().for_each(|limit| limit.apply(arguments));
     }
 
-    /// Takes out the argument that is not for the API.
-    pub(crate) fn selection(&self, arguments: &mut Arguments) -> Result<Option<Selection>, Failure> {
-        let given = self.select.as_deref().and_then(|name| arguments.shift_remove(name));
-        Selection::parse(given.as_ref().and_then(Value::as_str).unwrap_or_default())
+    /// Takes out the arguments that are not for the API.
+    pub(crate) fn take_own(&self, arguments: &mut Arguments) -> [Option<String>; 2] {
+        self.own.each_ref().map(|name| arguments.shift_remove(name.as_deref()?)?.as_str().map(String::from))
     }
 
     /// Sends each argument to its one place.

@@ -1,20 +1,23 @@
 //! From sources to tools.
 
+mod graphql;
+mod openapi;
+
 use std::{collections::BTreeSet, sync::Arc};
 
-use http::Method;
-use tokio::{runtime::Handle, sync::OnceCell};
-use toolyard_mcp::{Effect, InputSchema, Tool, model::Resource};
-use toolyard_openapi::{Document, Fault, Operation, Reader, Source};
+use foldhash::HashMap;
+use tokio::runtime::Handle;
+use toolyard_mcp::model::Resource;
+use toolyard_openapi::{Document, Source};
 use url::Url;
 
+use self::graphql::GraphSource;
 use crate::{
-    ApiOrigin, ApiToolset, Options,
+    ApiOrigin, ApiToolset, Options, auth,
     credentials::{self, Credentials},
-    endpoint::{Api, Endpoint},
-    inputs::Layout,
-    name::{self, Names},
-    summary,
+    docs::Site,
+    name::Names,
+    toolset::Page,
     upstream::{Fetcher, Upstream},
 };
 
@@ -25,8 +28,10 @@ use crate::{
 pub enum Error {
     #[error(transparent)]
     Document(#[from] toolyard_openapi::Error),
-    #[error("{0}: GraphQL schemas and llms.txt files are not supported; name an OpenAPI document")]
-    Unsupported(Source),
+    #[error("{file}: {fault}")]
+    GraphQl { file: Source, fault: String },
+    #[error("the security scheme {scheme}: {fault}")]
+    Scheme { scheme: String, fault: String },
     #[error("{0}: the document has no operations under `paths`")]
     Empty(Source),
     #[error("{file}: no operation can be used: {first}")]
@@ -50,180 +55,126 @@ pub enum Error {
     Interrupted(#[from] tokio::task::JoinError),
 }
 
-pub(crate) fn load(sources: &[Source], options: &Options, runtime: Handle) -> Result<ApiToolset, Error> {
-    if ![0, 1, sources.len()].contains(&options.base_urls.len()) {
-        return Err(Error::BaseUrls { given: options.base_urls.len(), sources: sources.len() });
-    }
-    let upstream = Arc::new(Upstream::new(options.use_proxy));
-    let fetcher = Arc::new(Fetcher { upstream: Arc::clone(&upstream), runtime });
-    let open = |source: &Source| {
-        if matches!(source.extension().as_deref(), Some("graphql" | "graphqls"))
-            || source.to_string().ends_with("llms.txt")
-        {
-            return Err(Error::Unsupported(source.clone()));
-        }
-        let (document, upstream) = (Document::load(source, fetcher.clone())?, Arc::clone(&upstream));
-        Ok(Arc::new(Api { document, upstream, max_bytes: options.max_bytes, timeout: options.timeout }))
-    };
-    let apis = sources.iter().map(open).collect::<Result<Vec<_>, Error>>()?;
-
-    let mut loader =
-        Loader { options, names: Names::default(), pages: Names::default(), toolset: ApiToolset::empty() };
-    let mut readers: Vec<_> = apis.iter().map(|api| api.document.reader()).collect();
-    let mut located = Vec::new();
-    for (index, (api, reader)) in apis.iter().zip(&mut readers).enumerate() {
-        let base = options.base_urls.get(index).or(options.base_urls.first()).map(|base| &base.0);
-        located.push(loader.locate(&api.document, reader, base)?);
-    }
-    check_variables(&apis, &located, options)?;
-    if let Some(fault) = options.filter.fault(&located.iter().flatten().map(|one| &one.operation)) {
-        return Err(Error::Filter(fault));
-    }
-    let origins: Vec<BTreeSet<ApiOrigin>> = located
-        .iter()
-        .map(|operations| operations.iter().map(|located| located.origin.clone()).collect())
-        .collect();
-    let credentials = credentials::assign(&origins, options)?;
-
-    for ((api, reader), operations) in apis.iter().zip(&mut readers).zip(located) {
-        for Located { operation, base, origin } in operations {
-            loader.add(api, reader, operation, base, &credentials[&origin]);
-        }
-        api.document.check_limits()?;
-    }
-    let key_headers: Vec<String> = apis.iter().flat_map(|api| api.document.key_headers()).collect();
-    let mut toolset = loader.toolset;
-    let mut secret = options.headers.iter().filter(|header| header.value.is_credential(&key_headers));
-    let mut parameters = options.base_urls.iter().flat_map(|base| base.0.query_pairs()).map(|(name, _)| name);
-    let in_url = parameters
-        .find(|name| credentials::sounds_secret(name))
-        .map(|name| format!("the {name} in --base-url"));
-    toolset.credential =
-        secret.next().map(|header| format!("the {} given with --header", header.value.name())).or(in_url);
-    toolset.passes_bearer = credentials.values().any(|credentials| credentials.takes_callers_bearer);
-    toolset.origins = origins.into_iter().flatten().collect();
-    Ok(toolset)
-}
-
-/// An operation and the server that it is sent to.
-struct Located {
-    operation: Operation,
-    base: Url,
-    origin: ApiOrigin,
+enum Opened {
+    OpenApi(Arc<Document>),
+    GraphQl(GraphSource),
 }
 
 struct Loader<'o> {
     options: &'o Options,
+    fetcher: Arc<Fetcher>,
+    credentials: HashMap<ApiOrigin, Arc<Credentials>>,
     names: Names,
     pages: Names,
     toolset: ApiToolset,
 }
 
+pub(crate) fn load(sources: &[Source], options: &Options, runtime: Handle) -> Result<ApiToolset, Error> {
+    let is_listing = |source: &&Source| {
+        source.extension().as_deref() == Some("txt") && source.to_string().to_lowercase().contains("llms")
+    };
+    let (listings, sources): (Vec<_>, Vec<_>) = sources.iter().partition(is_listing);
+    if ![0, 1, sources.len()].contains(&options.base_urls.len()) {
+        return Err(Error::BaseUrls { given: options.base_urls.len(), sources: sources.len() });
+    }
+    let fetcher = Arc::new(Fetcher { upstream: Arc::new(Upstream::new(options.use_proxy)), runtime });
+    let (credentials, names, pages, toolset) = Default::default();
+    let mut loader = Loader { options, fetcher, credentials, names, pages, toolset };
+    loader.add_apis(&sources)?;
+    for source in listings.into_iter().chain(&options.docs) {
+        match loader.add_site(source) {
+            // The API's tools are of use without it.
+            Err(error) if !sources.is_empty() => {
+                loader.toolset.warnings.push(format!("no documentation search: {error}"))
+            }
+            outcome => outcome?,
+        }
+    }
+    Ok(loader.toolset)
+}
+
 impl Loader<'_> {
-    /// The operations that can be called. The others are reported.
-    fn locate(
-        &mut self,
-        document: &Document,
-        reader: &mut Reader<'_>,
-        base: Option<&Url>,
-    ) -> Result<Vec<Located>, Error> {
-        let (mut located, mut broken) = (Vec::<Located>::new(), Vec::new());
-        for operation in reader.operations() {
-            let found = operation.map_err(|error| error.to_string()).and_then(|operation| {
-                let served = base
-                    .cloned()
-                    .map_or_else(|| document.server(&operation, &self.options.server_variables), Ok);
-                let base =
-                    served.map_err(|fault| format!("{}: {fault}; give --base-url", operation.place()))?;
-                let same = located.last().filter(|last| last.base == base).map(|last| last.origin.clone());
-                Ok(Located { origin: same.unwrap_or_else(|| ApiOrigin::of(&base)), operation, base })
-            });
-            match found {
-                Ok(found) => located.push(found),
-                Err(reason) => broken.push(reason),
+    fn add_apis(&mut self, sources: &[&Source]) -> Result<(), Error> {
+        let options = self.options;
+        let base = |at: usize| options.base_urls.get(at).or(options.base_urls.first()).map(|base| &base.0);
+        let (mut documents, mut graphs) = (Vec::new(), Vec::new());
+        for (at, source) in sources.iter().enumerate() {
+            match self.open(source, base(at))? {
+                Opened::OpenApi(document) => documents.push((document, base(at))),
+                Opened::GraphQl(graph) => graphs.push(graph),
             }
         }
-        document.check_limits()?;
-        let file = document.source();
-        if located.is_empty() {
-            let file = file.clone();
-            return Err(broken
-                .into_iter()
-                .next()
-                .map_or(Error::Empty(file.clone()), |first| Error::AllBroken { file, first }));
+        let mut readers: Vec<_> = documents.iter().map(|(document, _)| document.reader()).collect();
+        let mut located = Vec::new();
+        for ((document, base), reader) in documents.iter().zip(&mut readers) {
+            located.push(self.locate(document, reader, *base)?);
         }
-        self.toolset.warnings.extend(broken.iter().map(|reason| format!("{file}: no tool for {reason}")));
-        Ok(located)
+        let plain: Vec<&Document> = documents.iter().map(|(document, _)| &**document).collect();
+        openapi::check_options(&plain, &located, options)?;
+        auth::check_names(&plain, options)?;
+        let of_documents = located.iter().map(|all| all.iter().map(|one| one.origin.clone()).collect());
+        let of_graphs =
+            graphs.iter().filter_map(|graph| Some([ApiOrigin::of(graph.endpoint.as_ref()?)].into()));
+        let origins: Vec<BTreeSet<ApiOrigin>> = of_documents.chain(of_graphs).collect();
+        self.credentials = credentials::assign(&origins, options)?;
+
+        for (((document, _), reader), operations) in documents.iter().zip(&mut readers).zip(located) {
+            self.add_operations(document, reader, operations)?;
+            document.sources().iter().for_each(|source| self.note_file(source));
+        }
+        graphs.into_iter().try_for_each(|graph| self.add_graph(graph))?;
+        self.toolset.credential = first_credential(&plain, options);
+        self.toolset.passes_bearer = self.credentials.values().any(|one| one.takes_callers_bearer);
+        self.toolset.origins = origins.into_iter().flatten().collect();
+        Ok(())
     }
 
-    fn add(
-        &mut self,
-        api: &Arc<Api>,
-        reader: &mut Reader<'_>,
-        mut operation: Operation,
-        base: Url,
-        credentials: &Arc<Credentials>,
-    ) {
-        for parameter in &mut operation.parameters {
-            parameter.keeps_slashes |= self.options.keep_slashes.iter().any(|name| *name == parameter.name);
+    fn open(&self, source: &Source, base: Option<&Url>) -> Result<Opened, Error> {
+        if let Some(graph) = self.open_by_name(source, base)? {
+            return Ok(Opened::GraphQl(graph));
         }
-        let name = self.names.claim(&name::of_operation(&operation));
-        // Names are claimed first, so that a filter never changes what one means.
-        let page = self.options.resources.then(|| self.pages.claim(&name.to_lowercase()));
-        if !self.options.filter.keeps(&operation) {
-            return;
+        match Document::load(source, self.fetcher.clone()) {
+            Ok(document) => Ok(Opened::OpenApi(document.into())),
+            Err(error) if error.is_other_kind() => {
+                Ok(Opened::GraphQl(self.open_introspection(source, base).ok_or(error)?))
+            }
+            Err(error) => Err(error.into()),
         }
-        let (title, description) = (summary::title(&operation, &name), summary::description(&operation));
-        let mut layout = Layout::new(reader, &operation, &credentials.headers, self.options);
-        let file = api.document.source();
-        let schema = layout.schema(Tool::room_for_schema(&title, &description)).and_then(|inlined| {
-            let report = |fault: Fault| {
-                format!("{file}: {}: part of its input is unchecked: {fault}", operation.place())
-            };
-            self.toolset.warnings.extend(inlined.fault.map(report));
-            InputSchema::new(inlined.json).ok()
-        });
-        let Some(schema) = schema else {
-            return self
-                .toolset
-                .warnings
-                .push(format!("{file}: no tool for {}: its input schema is too large", operation.place()));
-        };
-        let (schema, inputs) = (schema.with_aliases(layout.aliases), layout.inputs);
-        let link = page.map(|page| {
-            Resource::new(format!("api-reference://{page}"), &name).with_mime_type("text/markdown")
-        });
-        let (effect, id) = (effect(&operation.method), operation.id.clone().filter(|id| *id != name));
-        let (api, credentials) = (Arc::clone(api), Arc::clone(credentials));
-        let (accept, page) = (OnceCell::new(), OnceCell::new());
-        let endpoint = Arc::new(Endpoint { api, operation, base, credentials, inputs, link, accept, page });
-        let tool = Tool::with_schema(name, description, effect, schema, endpoint.clone()).titled(title);
-        self.toolset.add(id.into_iter().fold(tool, Tool::also_called), endpoint);
+    }
+
+    fn add_site(&mut self, source: &Source) -> Result<(), Error> {
+        let (found, text) = source.read_text(self.fetcher.clone())?;
+        let Fetcher { upstream, runtime } = &*self.fetcher;
+        let (site, left_out) = Site::start(&found, &text, self.options, upstream, runtime);
+        self.toolset.warnings.extend(left_out);
+        self.toolset.tools.push(site.tool(self.names.claim(&site.tool_name())));
+        for at in (0..site.pages.len()).filter(|_| self.options.resources) {
+            self.toolset.add_page(Page::Documentation(Arc::clone(&site), at));
+        }
+        self.note_file(source);
+        Ok(())
+    }
+
+    /// The link to the reference page of `name`, if there are pages.
+    fn claim_page(&mut self, name: &str) -> Option<Resource> {
+        let page = self.options.resources.then(|| self.pages.claim(&name.to_lowercase()))?;
+        Some(Resource::new(format!("api-reference://{page}"), name).with_mime_type("text/markdown"))
+    }
+
+    fn note_file(&mut self, source: &Source) {
+        if let Source::Path(path) = source {
+            self.toolset.files.push(path.clone());
+        }
     }
 }
 
-fn effect(method: &Method) -> Effect {
-    match method.as_str() {
-        "GET" | "HEAD" | "OPTIONS" | "TRACE" | "QUERY" => Effect::Read,
-        "POST" => Effect::Add,
-        "PUT" | "DELETE" => Effect::Replace,
-        _ => Effect::Change,
-    }
-}
-
-/// A misspelt variable would silently send calls to the default server.
-fn check_variables(apis: &[Arc<Api>], located: &[Vec<Located>], options: &Options) -> Result<(), Error> {
-    let is_used = |name: &str| {
-        let mut operations = apis
-            .iter()
-            .zip(located)
-            .flat_map(|(api, located)| located.iter().map(move |one| (api, &one.operation)));
-        options.base_urls.is_empty()
-            && operations
-                .any(|(api, operation)| api.document.server_variables(operation).any(|known| known == name))
-    };
-    match options.server_variables.iter().find(|(name, _)| !is_used(name)) {
-        Some((name, _)) => Err(Error::UnknownVariable(name.clone())),
-        None => Ok(()),
-    }
+fn first_credential(documents: &[&Document], options: &Options) -> Option<String> {
+    let key_headers: Vec<String> = documents.iter().flat_map(|document| document.key_headers()).collect();
+    let header = options.headers.iter().find(|header| header.value.is_credential(&key_headers));
+    let mut parameters = options.base_urls.iter().flat_map(|base| base.0.query_pairs()).map(|(name, _)| name);
+    (options.secrets.first().map(|given| format!("the secret for {}", given.value.scheme)))
+        .or(header.map(|header| format!("the {} given with --header", header.value.name())))
+        .or(parameters
+            .find(|name| credentials::sounds_secret(name))
+            .map(|name| format!("the {name} in --base-url")))
 }

@@ -1,11 +1,12 @@
 //! How documents become tools, and how calls are sent.
 
-use std::{num::NonZeroU64, str::FromStr, time::Duration};
+use std::{num::NonZeroU64, str::FromStr, sync::Arc, time::Duration};
 
 use secrecy::SecretString;
+use toolyard_files::Root;
 use url::Url;
 
-use crate::{ApiOrigin, Filter, Header, Scoped};
+use crate::{ApiOrigin, Filter, Header, SchemeSecret, Scoped, Source};
 
 /// How documents become tools, and how calls are sent.
 #[derive(Clone, Debug)]
@@ -21,6 +22,20 @@ pub struct Options {
     pub headers: Vec<Scoped<Header>>,
     /// Sent with every call, as bearers.
     pub tokens: Vec<Scoped<SecretString>>,
+    /// Sent with the operations that the documents say need them.
+    pub secrets: Vec<Scoped<SchemeSecret>>,
+    /// In place of the documents' OAuth token URLs.
+    pub token_url: Option<BaseUrl>,
+    /// Whether every source is GraphQL, and a URL with no schema's extension an endpoint.
+    pub graphql: bool,
+    /// Whether GraphQL mutations may run.
+    pub allow_mutations: bool,
+    /// The llms.txt files to search.
+    pub docs: Vec<Source>,
+    /// Where their pages may come from, besides each file's own origin.
+    pub docs_origins: Vec<ApiOrigin>,
+    /// The folder in which inputs may name files, and answers may be saved.
+    pub files: Option<Arc<Root>>,
     /// Where a caller's own bearer may go when the sources are on different origins.
     pub bearer_origins: Vec<ApiOrigin>,
     /// The most that an integer `limit` may be.
@@ -49,6 +64,13 @@ impl Default for Options {
             keep_slashes: Vec::new(),
             headers: Vec::new(),
             tokens: Vec::new(),
+            secrets: Vec::new(),
+            token_url: None,
+            graphql: false,
+            allow_mutations: false,
+            docs: Vec::new(),
+            docs_origins: Vec::new(),
+            files: None,
             bearer_origins: Vec::new(),
             limit_cap: None,
             max_bytes: None,

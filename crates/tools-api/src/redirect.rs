@@ -12,10 +12,13 @@ use crate::upstream::Upstream;
 
 const MOST: usize = 10;
 
-/// The last response of the chain: the answer, or a redirect that is not safe to follow.
-pub(crate) async fn send(upstream: &Upstream, mut request: Request) -> io::Result<Response> {
-    // Once, if the connection breaks before there is an answer.
-    let mut may_repeat = request.method.is_idempotent();
+/// The last response of the chain: the answer, or a redirect that is not safe to follow. With `may_repeat`, a request
+/// is sent once more if the connection breaks before there is a response.
+pub(crate) async fn send(
+    upstream: &Upstream,
+    mut request: Request,
+    mut may_repeat: bool,
+) -> io::Result<Response> {
     for _ in 0..=MOST {
         let response = match upstream.send(request.clone()).await {
             Err(error) if may_repeat && error.kind() == io::ErrorKind::Other => {

@@ -10,12 +10,18 @@ pub(crate) fn title(operation: &Operation, name: &str) -> String {
 
 /// The first sentence that the document has on it, then its method and path.
 pub(crate) fn description(operation: &Operation) -> String {
-    let texts = [&operation.description, &operation.summary].into_iter().flatten();
+    let mut texts = [&operation.description, &operation.summary].into_iter().flatten();
     let route = format!("{} {}", operation.method, clip(&operation.path, 2048));
-    match texts.map(|text| first_paragraph(text)).find(|paragraph| !paragraph.is_empty()) {
-        Some(paragraph) => format!("{} — {route}", clip(first_sentence(&paragraph), LONGEST)),
+    match texts.find_map(|text| sentence(text)) {
+        Some(sentence) => format!("{sentence} — {route}"),
         None => route,
     }
+}
+
+/// The first of a text.
+pub(crate) fn sentence(text: &str) -> Option<String> {
+    let paragraph = first_paragraph(text);
+    (!paragraph.is_empty()).then(|| clip(first_sentence(&paragraph), LONGEST))
 }
 
 /// On one line, without HTML. Headings and notes in the margin do not say what an operation does.

@@ -1,25 +1,66 @@
 //! The loaded toolset.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 use foldhash::HashMap;
+use toolyard_graphql::Field;
 use toolyard_mcp::{
     Call, Failure, Tool, Toolset, async_trait,
     model::{Resource, ResourceContents},
 };
 
-use crate::{ApiOrigin, Error, Options, Source, endpoint::Endpoint, load, summary};
+use crate::{
+    ApiOrigin, Error, Options, Source, docs::Site, endpoint::Endpoint, graphql::Graph, load, summary,
+};
 
-/// The operations of one or more API documents.
+/// The operations of one or more API documents, and their documentation.
+#[derive(Default)]
 pub struct ApiToolset {
-    tools: Vec<Tool>,
-    endpoints: Vec<Arc<Endpoint>>,
-    /// Positions in `endpoints`, by the URI of the reference page.
-    pages: HashMap<String, usize>,
+    pub(crate) tools: Vec<Tool>,
+    pages: Vec<Page>,
+    /// Positions in `pages`, by URI.
+    positions: HashMap<String, usize>,
     pub(crate) warnings: Vec<String>,
     pub(crate) origins: BTreeSet<ApiOrigin>,
     pub(crate) credential: Option<String>,
     pub(crate) passes_bearer: bool,
+    /// The local ones that it was read from.
+    pub(crate) files: Vec<PathBuf>,
+}
+
+/// What a resource is about.
+pub(crate) enum Page {
+    Operation(Arc<Endpoint>),
+    Field(Resource, Arc<Graph>, Field),
+    /// The resource has the type's name.
+    Type(Resource, Arc<Graph>),
+    Documentation(Arc<Site>, usize),
+}
+
+impl Page {
+    fn link(&self) -> Option<&Resource> {
+        match self {
+            Self::Operation(endpoint) => endpoint.link.as_ref(),
+            Self::Field(link, ..) | Self::Type(link, _) => Some(link),
+            Self::Documentation(site, at) => Some(&site.pages[*at].resource),
+        }
+    }
+
+    fn listing(&self) -> Option<Resource> {
+        let link = self.link()?.clone();
+        let Self::Operation(endpoint) = self else { return Some(link) };
+        let title = summary::title(&endpoint.operation, &link.name);
+        Some(link.with_title(title).with_description(summary::description(&endpoint.operation)))
+    }
+
+    async fn text(&self) -> Result<String, Failure> {
+        Ok(match self {
+            Self::Operation(endpoint) => endpoint.page().await?.clone(),
+            Self::Field(_, graph, field) => graph.schema.field_page(field),
+            Self::Type(link, graph) => graph.schema.type_page(&link.name),
+            Self::Documentation(site, at) => site.text(*at).await.map_err(Failure::new)?.to_string(),
+        })
+    }
 }
 
 impl ApiToolset {
@@ -39,7 +80,7 @@ impl ApiToolset {
         &self.origins
     }
 
-    /// Describes the first header or base URL parameter that looks like a credential.
+    /// Describes the first of the operator's secrets, or the first header or base URL parameter that looks like one.
     pub fn credential(&self) -> Option<&str> {
         self.credential.as_deref()
     }
@@ -49,15 +90,17 @@ impl ApiToolset {
         self.passes_bearer
     }
 
-    pub(crate) fn empty() -> Self {
-        let (tools, endpoints, pages, warnings, origins) = Default::default();
-        Self { tools, endpoints, pages, warnings, origins, credential: None, passes_bearer: false }
+    /// Whether any of it comes from a local file.
+    pub fn has_files(&self) -> bool {
+        !self.files.is_empty()
     }
 
-    pub(crate) fn add(&mut self, tool: Tool, endpoint: Arc<Endpoint>) {
-        self.pages.extend(endpoint.link.iter().map(|link| (link.uri.clone(), self.endpoints.len())));
-        self.tools.push(tool);
-        self.endpoints.push(endpoint);
+    /// Of two with one URI, the first stays.
+    pub(crate) fn add_page(&mut self, page: Page) {
+        if let Some(link) = page.link().filter(|link| !self.positions.contains_key(&link.uri)) {
+            self.positions.insert(link.uri.clone(), self.pages.len());
+            self.pages.push(page);
+        }
     }
 }
 
@@ -68,19 +111,12 @@ impl Toolset for ApiToolset {
     }
 
     fn resources(&self) -> Vec<Resource> {
-        let listed = |endpoint: &Arc<Endpoint>| {
-            let link = endpoint.link.clone()?;
-            let title = summary::title(&endpoint.operation, &link.name);
-            Some(link.with_title(title).with_description(summary::description(&endpoint.operation)))
-        };
-        self.endpoints.iter().filter_map(listed).collect()
+        self.pages.iter().filter_map(Page::listing).collect()
     }
 
     async fn read_resource(&self, uri: &str, _: &Call) -> Result<Vec<ResourceContents>, Failure> {
-        let position = *self.pages.get(&uri.to_lowercase()).ok_or_else(Failure::not_found)?;
-        Ok(vec![
-            ResourceContents::text(self.endpoints[position].page().await?, uri)
-                .with_mime_type("text/markdown"),
-        ])
+        let position = self.positions.get(uri).or_else(|| self.positions.get(&uri.to_lowercase()));
+        let text = self.pages[*position.ok_or_else(Failure::not_found)?].text().await?;
+        Ok(vec![ResourceContents::text(text, uri).with_mime_type("text/markdown")])
     }
 }

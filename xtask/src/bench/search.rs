@@ -1,4 +1,5 @@
-//! Tool search on four large APIs: how often a task finds its operation, and how fast.
+//! Tool search on four large APIs: how often a task finds its operation, and how fast. Also the start on
+//! a large GraphQL schema.
 
 use std::{path::Path, process::Stdio, time::Instant};
 
@@ -28,12 +29,7 @@ pub(super) async fn run(built: &Path, programs: &Programs<'_>, apis: &Path) -> a
     let (tasks, api): (Vec<Vec<_>>, _) = (tasks.collect(), upstream::start().await?);
     println!("\n| Tool search | In the first five, tuned on | Held out | Median ms |\n|---|--:|--:|--:|");
     for (name, document) in documents {
-        let mut command = Command::new(built.join("toolyard"));
-        command.args(["api", "stdio", "--tool-search", "--base-url", &api]).arg(document);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut process = Process::start(command)?;
-        let mut server = Client::stdio(&mut process)?;
-        server.initialize().await?;
+        let (_process, mut server) = start(built, &document, &api, "--tool-search").await?;
         let (mut hits, mut asked, mut times) = ([0; 2], [0; 2], Vec::new());
         for (at, task) in tasks.iter().enumerate().filter(|(_, task)| task[0] == name) {
             let started = Instant::now();
@@ -57,7 +53,25 @@ pub(super) async fn run(built: &Path, programs: &Programs<'_>, apis: &Path) -> a
             median(times)
         );
     }
+    let (schema, mut times) = (programs.node()?.join("@octokit/graphql-schema/schema.graphql"), Vec::new());
+    for _ in 0..7 {
+        let started = Instant::now();
+        let (_process, mut server) = start(built, &schema, &api, "--allow-mutations").await?;
+        server.request("tools/list", "{}").await?;
+        times.push(started.elapsed().as_secs_f64() * 1e3);
+    }
+    println!("\nGitHub's GraphQL schema is listed {:.0} ms after the start.", median(times));
     Ok(())
+}
+
+async fn start(built: &Path, document: &Path, api: &str, flag: &str) -> anyhow::Result<(Process, Client)> {
+    let mut command = Command::new(built.join("toolyard"));
+    command.args(["api", "stdio", flag, "--base-url", api]).arg(document);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut process = Process::start(command)?;
+    let mut server = Client::stdio(&mut process)?;
+    server.initialize().await?;
+    Ok((process, server))
 }
 
 async fn ask(server: &mut Client, tool: &str, arguments: Value) -> anyhow::Result<Value> {

@@ -17,12 +17,18 @@ const COVERAGE: f32 = 1.0;
 /// What a tool gains if it reads or writes, as the query seems to want.
 const INTENT: f32 = 0.3;
 
-pub(super) struct Entry<'t> {
-    pub(super) name: &'t str,
-    pub(super) title: &'t str,
-    pub(super) description: &'t str,
-    pub(super) details: String,
-    pub(super) effect: Effect,
+/// Something to be found.
+pub struct Entry<'t> {
+    /// A query that equals it finds it first.
+    pub name: &'t str,
+    /// Its words count most.
+    pub title: &'t str,
+    /// What it is or does.
+    pub description: &'t str,
+    /// Words that count least.
+    pub details: String,
+    /// Whether it suits a query that wants to read, or one that wants to change.
+    pub effect: Effect,
 }
 
 struct Posting {
@@ -32,7 +38,9 @@ struct Posting {
     shares: [f32; 2],
 }
 
-pub(super) struct Index {
+/// The ranking behind tool search, for toolsets that have other things to find.
+#[derive(Default)]
+pub struct Index {
     postings: HashMap<String, Vec<Posting>>,
     related: HashMap<String, Vec<String>>,
     /// For each entry: its name in lower case, and whether it only reads.
@@ -40,7 +48,8 @@ pub(super) struct Index {
 }
 
 impl Index {
-    pub(super) fn new<'t>(entries: impl Iterator<Item = Entry<'t>>) -> Self {
+    /// Reads the entries, and keeps none of them.
+    pub fn new<'t>(entries: impl Iterator<Item = Entry<'t>>) -> Self {
         let (mut stems, mut facts) = (Stems::default(), Vec::new());
         let analysed: Vec<[Vec<String>; 4]> = entries
             .map(|entry| {
@@ -74,7 +83,7 @@ impl Index {
     }
 
     /// The positions of the best entries, best first.
-    pub(super) fn best(&self, query: &str, most: usize) -> Vec<usize> {
+    pub fn best(&self, query: &str, most: usize) -> Vec<usize> {
         let words::Query { stems: asked, reads } = words::Query::new(query, &self.related);
         let zeros = || vec![0.0_f32; self.entries.len()];
         let (mut scores, mut covered, mut counted) = (zeros(), [zeros(), zeros()], HashSet::default());
@@ -99,7 +108,7 @@ impl Index {
         let rate = |(at, (name, is_read)): (usize, &(String, bool))| {
             let intent = if reads == *is_read { INTENT } else { 0.0 };
             let score = scores[at] * (1.0 + COVERAGE * covered[0][at].max(covered[1][at])) * (1.0 + intent);
-            (at, if *name == exact { f32::INFINITY } else { score })
+            (at, if !name.is_empty() && *name == exact { f32::INFINITY } else { score })
         };
         let mut found: Vec<_> = self.entries.iter().enumerate().map(rate).filter(|one| one.1 > 0.0).collect();
         found.sort_by(|a, b| b.1.total_cmp(&a.1));

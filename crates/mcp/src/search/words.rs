@@ -9,8 +9,8 @@ const FILLERS: &str = "a an and are as at be by can do does for from has have i 
 const QUESTIONS: &str = "how what when where which who";
 const READING: &str = "check compare count describe display download fetch find get inspect list look read retrieve \
     search see show view";
-/// The stems of what tools do.
-const VERBS: &str = "creat delet get run updat";
+/// What tools do.
+const VERBS: &str = "create delete get run update";
 /// What means something else than its words.
 const PHRASES: [(&str, &str); 7] = [
     (" get rid of ", " delete "),
@@ -69,15 +69,16 @@ impl Query {
         let plain = PHRASES.iter().fold(spaced, |plain, (said, meant)| plain.replace(said, meant));
         let first = plain.split_whitespace().find(|word| !has(FILLERS, word)).unwrap_or_default();
         let reads = has(QUESTIONS, first) || has(READING, first) || text.contains('?');
-        let mut stems = Stems::default().of(&plain);
+        let [mut stems, verbs] = [&plain, VERBS].map(|words| Stems::default().of(words));
         // Most of the verbs that no list could hold, such as "file" or "book", make something.
-        let is_verb =
-            |stem: &String| related.get(stem).is_some_and(|meant| meant.iter().any(|one| has(VERBS, one)));
+        let is_verb = |stem: &String| {
+            related.get(stem).is_some_and(|meant| meant.iter().any(|one| verbs.contains(one)))
+        };
         if !reads
             && plain.split_whitespace().nth(1).is_some_and(|word| has("a an", word))
             && !stems.iter().any(is_verb)
         {
-            stems.push("creat".into());
+            stems.extend(Stems::default().of("create"));
         }
         stems.iter_mut().filter(|stem| has(QUESTIONS, stem)).for_each(|stem| *stem = "list".into());
         stems.sort();

@@ -7,10 +7,36 @@ use serde_json::Value;
 use super::{InvalidValue, Reason, file::File, multipart::Multipart, style::Pairs};
 use crate::{
     Body, BodyFormat, MediaKind,
-    operation::{Encoding, Serialization, Style},
+    operation::{Encoding, Holds, Serialization, Style},
 };
 
 impl Body {
+    /// The parts of `value` that can only be files.
+    pub fn files<'v>(&self, value: &'v mut Value) -> Vec<&'v mut Value> {
+        match (self.format, value) {
+            (BodyFormat::Binary, value) => vec![value],
+            (BodyFormat::Multipart, Value::Object(fields)) => (fields.iter_mut())
+                .filter(|(name, _)| self.is_file(name))
+                .flat_map(|(_, field)| match field {
+                    Value::Array(files) => files.iter_mut().collect(),
+                    file => vec![file],
+                })
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it has such parts.
+    pub fn has_files(&self) -> bool {
+        self.format == BodyFormat::Binary
+            || self.format == BodyFormat::Multipart
+                && self.shape.properties.keys().any(|name| self.is_file(name))
+    }
+
+    fn is_file(&self, field: &str) -> bool {
+        self.encodings.of(field).holds.is_some_and(|holds| holds != Holds::FilesOrText)
+    }
+
     /// The `Content-Type` and the bytes.
     pub(super) fn write(&self, value: &Value) -> Result<(Cow<'_, str>, Vec<u8>), InvalidValue> {
         let whole = |reason: Reason| reason.about("the body");
