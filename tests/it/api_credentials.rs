@@ -31,7 +31,8 @@ fn over_stdio_the_bearer_comes_from_a_variable() {
             "Authorization: weaker",
         ]);
         let mut server = Stdio::start(command.args(flags).env(variable, "s3cret\n"));
-        assert_eq!(text(&server.call("listPets", json!({}))), "Bearer s3cret|");
+        assert_eq!(text(&server.call("listPets", json!({}))), "Bearer [secret]|");
+        assert_eq!(api.last().header("authorization"), "Bearer s3cret");
         assert!(server.process.log().contains(variable) && !server.process.log().contains("s3cret"));
     }
     assert!(Stdio::api(&document, &api, &[]).process.log().contains("warning: $XYD_API_TOKEN is not set"));

@@ -44,6 +44,8 @@ fn files_go_up_and_come_down_inside_the_root_only() {
     let sent = api.seen().len();
     assert!(says("raw", json!({"body": format!("file:{}", document.path)})).contains("outside"));
     assert!(says("raw", json!({"body": "file:none"})).contains("no such file"));
+    fs::write(root.path().join(".env"), "KEY=1").unwrap();
+    assert!(says("raw", json!({"body": "file:.env"})).contains("hidden"));
     for (path, cause) in [("a.txt", "exists already"), ("../out", "outside"), (".git/hooks/x", "hidden")] {
         assert!(says("download", json!({"save_to": path})).contains(cause), "{path}");
     }

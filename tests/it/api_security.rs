@@ -126,3 +126,31 @@ fn a_secret_that_cannot_be_used_safely_stops_the_start() {
     let said = refusal(open.args(["--auth-env", "header=KEY"]).env("KEY", "hidden"));
     assert!(said.contains("could use the secret for header"), "{said}");
 }
+
+#[test]
+fn a_secret_is_gone_before_an_answer_is_selected_from_cut_or_saved() {
+    let api = MockApi::with(|_, wire| {
+        wire.answer(
+            200,
+            "application/json",
+            r#"{"k": "hidden\/a\u002Bb", "t": "hidden-token", "h": "hidden-h3"}"#,
+        );
+    });
+    let (document, root) = (Document::new(DOCUMENT), tempfile::tempdir().unwrap());
+    let mut command = command(&document, &api, &[("header", "hidden/a+b")]);
+    command.args([
+        "--select",
+        "--max-bytes",
+        "13",
+        "--token-env",
+        "TOKEN",
+        "--header",
+        "X-Secret: hidden-h3",
+    ]);
+    let mut server = Stdio::start(command.env("TOKEN", "hidden-token").arg("--files-root").arg(root.path()));
+    assert_eq!(text(&server.call("header", json!({"select": "reverse(k)"}))), "\"]terces[\"");
+    assert!(text(&server.call("header", json!({}))).starts_with("{\"k\": \"[secre\n[truncated"));
+    server.call("header", json!({"save_to": "a.json"}));
+    let saved = std::fs::read_to_string(root.path().join("a.json")).unwrap();
+    assert_eq!(saved, r#"{"k": "[secret]", "t": "[secret]", "h": "[secret]"}"#);
+}

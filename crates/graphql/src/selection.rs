@@ -80,7 +80,13 @@ impl Schema {
     }
 
     fn brief(&self, of: &Type) -> Option<String> {
-        let names: Vec<_> = self.telling(of.inner_named_type()).map(|field| field.name.to_string()).collect();
+        let mut fields: Vec<_> = self.telling(of.inner_named_type()).collect();
+        // One without a name is a value, such as an address.
+        if fields.is_empty() {
+            let plain = self.plain_fields(of.inner_named_type()).into_iter();
+            fields.extend(plain.filter(|field| self.is_leaf(&field.ty)).take(MOST_RELATED));
+        }
+        let names: Vec<_> = fields.iter().map(|field| field.name.to_string()).collect();
         (!names.is_empty()).then(|| braced(&names))
     }
 

@@ -89,6 +89,10 @@ fn growth(ast: &Ast) -> Result<usize, String> {
     let of_text = |bytes: usize| 1 + bytes / VALUE_WEIGHT;
     Ok(match ast {
         Ast::Field { .. } | Ast::Identity { .. } | Ast::Index { .. } | Ast::Slice { .. } => 1,
+        // The library compares numbers as floats, and would take one long id for its neighbour.
+        Ast::Literal { value, .. } if value.as_number().is_some_and(|number| number.abs() >= 1e15) => {
+            return Err("so long a number cannot be compared exactly; write to_string(id) == '123'".into());
+        }
         Ast::Literal { value, .. } => of_text(value.to_string().len()),
         Ast::Expref { ast: node, .. }
         | Ast::Flatten { node, .. }
@@ -131,6 +135,8 @@ mod tests {
     fn large_integers_keep_each_digit() {
         let json = r#"[{"id": 9007199254740993, "open": true}, {"id": 2, "open": false}]"#;
         assert_eq!(select("[?open].id", json).unwrap(), "[9007199254740993]");
+        assert!(select("[?id == `9007199254740992`]", json).unwrap_err().contains("to_string"));
+        assert_eq!(select("[?to_string(id) == '9007199254740992']", json).unwrap(), "[]");
     }
 
     #[test]

@@ -8,6 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 use http::{StatusCode, header};
 use mime::Mime;
 use reqwest::Response;
+use secrecy::SecretString;
 use tokio::time::{Instant, timeout_at};
 use toolyard_client::{read_past, redirect_target};
 use toolyard_mcp::{
@@ -16,7 +17,7 @@ use toolyard_mcp::{
 };
 use toolyard_openapi::{MediaKind, redacted};
 
-use crate::{files, graphql};
+use crate::{conceal, files, graphql};
 
 const TEXT_BYTES: usize = 256 << 10;
 const PICTURE_BYTES: usize = 3 << 20;
@@ -44,12 +45,14 @@ pub(crate) struct Reading {
     pub(crate) max_bytes: Option<usize>,
     pub(crate) deadline: Instant,
     pub(crate) wishes: Wishes,
+    /// Those that were sent. They are taken out of text before it is selected from, cut or saved.
+    pub(crate) secrets: Vec<SecretString>,
     /// What its headers say of paging and waiting.
     pub(crate) guidance: Option<String>,
 }
 
 pub(crate) async fn read(mut response: Response, reading: Reading) -> Result<Answer, Failure> {
-    let Reading { max_bytes, deadline, wishes, guidance } = reading;
+    let Reading { max_bytes, deadline, wishes, secrets, guidance } = reading;
     let Wishes { selection, destination, is_graphql, is_whole } = wishes;
     let (status, declared_size) = (response.status(), response.content_length());
     let media_type =
@@ -67,19 +70,23 @@ pub(crate) async fn read(mut response: Response, reading: Reading) -> Result<Ans
     } else {
         limit
     };
-    let mut bytes = Vec::new();
+    let (wanted, mut bytes) = (wanted.saturating_add(conceal::margin(&secrets)), Vec::new());
     let arrival = timeout_at(deadline, read_past(&mut response, &mut bytes, wanted)).await;
     let arrival = arrival.unwrap_or_else(|_| Err(io::Error::other("it had not ended when the time ran out")));
     let seen = bytes.len() as u64;
     let mut body = Body { is_whole: arrival.is_ok() && seen <= wanted as u64, bytes, media_type };
     let (mut size, mut note) = (declared_size.or(body.is_whole.then_some(seen)), None);
-    let errors = is_graphql.then(|| graphql::errors(&body.bytes)).flatten();
+    if !secrets.is_empty() && body.is_text() {
+        conceal::in_bytes(&mut body.bytes, &secrets);
+    }
+    let errors = (is_graphql && body.is_whole).then(|| graphql::errors(&body.bytes)).flatten();
     if let Some(selection) = selection.filter(|_| arrival.is_ok() && seen > 0 && body.is_text()) {
         let (is_whole, text) = (body.is_whole, body.into_text());
         let part;
         (part, note) = selection.apply(text).await?;
+        let media_type = if note.is_none() { mime::APPLICATION_JSON } else { mime::TEXT_PLAIN_UTF_8 };
         size = if is_whole { Some(part.len() as u64) } else { size };
-        body = Body { bytes: part.into_bytes(), media_type: mime::TEXT_PLAIN_UTF_8, is_whole };
+        body = Body { bytes: part.into_bytes(), media_type, is_whole };
     }
     body.is_whole &= body.bytes.len() <= limit;
     body.bytes.truncate(limit);

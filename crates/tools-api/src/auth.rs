@@ -182,16 +182,3 @@ impl Proof {
         Ok(text.rsplit(' ').next().filter(|_| name == header::AUTHORIZATION.as_str()).unwrap_or(text).into())
     }
 }
-
-/// APIs repeat what they were sent, in errors and in links.
-pub(crate) fn conceal(text: &mut String, secrets: &[SecretString]) {
-    /// A shorter one would be found in text that has nothing to do with it.
-    const SHORTEST: usize = 6;
-    for secret in secrets.iter().map(ExposeSecret::expose_secret).filter(|secret| secret.len() >= SHORTEST) {
-        for form in [secret.to_owned(), escaped(secret), secret.replace('/', "\\/")] {
-            if text.contains(&form) {
-                *text = text.replace(&form, "[secret]");
-            }
-        }
-    }
-}

@@ -95,6 +95,13 @@ impl Header {
             || ["Bearer ", "Basic "].iter().any(|scheme| self.value.as_bytes().starts_with(scheme.as_bytes()))
     }
 
+    /// Its value, if that also looks like a key. A user's name, say, belongs in answers.
+    fn secret(&self) -> Option<SecretString> {
+        let value = self.value.to_str().ok()?.rsplit(' ').next()?;
+        let is_random = value.len() >= 8 && value.contains(|c: char| c.is_ascii_digit());
+        (is_random && self.is_credential(&[])).then(|| value.into())
+    }
+
     /// Its name.
     pub fn name(&self) -> &str {
         self.name.as_str()
@@ -115,6 +122,8 @@ pub(crate) fn bearer(token: &SecretString) -> Option<HeaderValue> {
 #[derive(Debug, Default)]
 pub(crate) struct Credentials {
     pub(crate) headers: HeaderMap,
+    /// Those among the headers that no answer may repeat.
+    pub(crate) secrets: Vec<SecretString>,
     pub(crate) takes_callers_bearer: bool,
 }
 
@@ -141,17 +150,20 @@ pub(crate) fn assign(
     }
     let credentials = |origin: &ApiOrigin| -> Result<_, Error> {
         let applies = |scope: &Option<ApiOrigin>| scope.as_ref().is_none_or(|scope| scope == origin);
-        let mut headers = HeaderMap::new();
+        let (mut headers, mut secrets) = (HeaderMap::new(), Vec::new());
         for Scoped { value: header, .. } in options.headers.iter().filter(|header| applies(&header.origin)) {
             headers.insert(header.name.clone(), header.value.clone());
+            secrets.extend(header.secret());
         }
         if let Some(token) = options.tokens.iter().rfind(|token| applies(&token.origin)) {
             headers.insert(header::AUTHORIZATION, bearer(&token.value).ok_or(Error::Token)?);
+            secrets.push(token.value.clone());
         }
         let is_meant =
             options.bearer_origins.contains(origin) || (is_one_api && options.bearer_origins.is_empty());
         Ok(Arc::new(Credentials {
             headers,
+            secrets,
             takes_callers_bearer: is_meant && options.tokens.is_empty() && options.secrets.is_empty(),
         }))
     };

@@ -8,7 +8,7 @@ use std::{
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
-use toolyard_files::Root;
+use toolyard_files::{Place, Root};
 use toolyard_mcp::Failure;
 
 /// How a file input says that it is a path. Base64 has no colon.
@@ -32,8 +32,17 @@ pub(crate) async fn load(root: &Arc<Root>, input: &mut Value) -> Result<(), Fail
     Ok(())
 }
 
+/// Hidden files hold secrets, as .env does, and a new one in .git or .vscode can have another program run it.
+fn visible<'r>(root: &'r Root, path: &Path) -> io::Result<Place<'r>> {
+    let place = root.place(path).map_err(io::Error::other)?;
+    match place.relative().iter().any(|part| part.as_encoded_bytes().starts_with(b".")) {
+        true => Err(io::Error::other("hidden files and folders are out of reach")),
+        false => Ok(place),
+    }
+}
+
 pub(crate) fn read(root: &Root, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-    let file = root.place(path).map_err(io::Error::other)?.open()?;
+    let file = visible(root, path)?.open()?;
     let file = file.ok_or_else(|| io::Error::other("there is no such file"))?;
     if file.metadata()?.len() > limit as u64 {
         return Err(io::Error::other(format!("it is over {} MiB", limit >> 20)));
@@ -56,12 +65,8 @@ impl Destination {
         Ok(destination)
     }
 
-    fn vacant(&self) -> io::Result<toolyard_files::Place<'_>> {
-        let place = self.root.place(&self.path).map_err(io::Error::other)?;
-        // A new file in .git or .vscode, say, can have another program run it.
-        if place.relative().iter().any(|part| part.as_encoded_bytes().starts_with(b".")) {
-            return Err(io::Error::other("hidden files and folders are not written"));
-        }
+    fn vacant(&self) -> io::Result<Place<'_>> {
+        let place = visible(&self.root, &self.path)?;
         match place.open()? {
             Some(_) => Err(io::Error::other("it exists already; choose a new name")),
             None => Ok(place),

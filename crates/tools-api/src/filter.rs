@@ -66,6 +66,11 @@ impl Filter {
         if let Some(path) = self.paths.iter().find(|path| !all.clone().any(|one| path.matches(one))) {
             return Some(format!("--paths: no operation's path matches {}", path.text));
         }
+        if let Some(method) =
+            self.methods.iter().find(|method| !all.clone().any(|one| one.method == **method))
+        {
+            return Some(format!("--methods: no operation has the method {method}"));
+        }
         let is_set = !(self.tags.is_empty() && self.methods.is_empty() && self.paths.is_empty());
         let is_empty = is_set && !all.clone().any(|one| self.keeps(one));
         is_empty.then(|| "no operation matches --tags, --methods and --paths together".into())

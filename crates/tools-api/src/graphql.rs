@@ -41,7 +41,7 @@ struct Run {
     variables: Option<Map<String, Value>>,
     /// If the document has several
     operation_name: Option<String>,
-    /// JMESPath for the part of the answer to keep
+    /// JMESPath for the part of the answer to keep, starting at `data`
     select: Option<String>,
 }
 
@@ -155,11 +155,13 @@ impl Graph {
 pub(crate) fn errors(body: &[u8]) -> Option<String> {
     #[derive(Deserialize)]
     struct Outcome {
-        errors: Vec<Value>,
+        errors: Option<Vec<Value>>,
         data: Option<serde::de::IgnoredAny>,
     }
-    let Outcome { errors, data } =
-        serde_json::from_slice(body).ok().filter(|one: &Outcome| !one.errors.is_empty())?;
+    let Ok(Outcome { errors, data }) = serde_json::from_slice(body) else {
+        return Some("[this is not a GraphQL answer; check the endpoint and the credentials]".into());
+    };
+    let errors = errors.filter(|errors| !errors.is_empty())?;
     let messages: Vec<_> =
         errors.iter().take(5).map(|error| format!("{:.300}", error["message"].to_string())).collect();
     let rest = if data.is_some() { "`data` holds what did succeed" } else { "There is no data" };

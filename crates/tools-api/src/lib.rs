@@ -12,6 +12,7 @@
 
 mod answer;
 mod auth;
+mod conceal;
 mod credentials;
 mod docs;
 mod endpoint;

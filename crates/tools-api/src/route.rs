@@ -6,14 +6,15 @@ use http::{HeaderMap, HeaderValue, StatusCode, header};
 use reqwest::Response;
 use secrecy::SecretString;
 use tokio::time::{Instant, timeout_at};
-use toolyard_mcp::{Answer, Call, Caller, Failure, model::ContentBlock};
+use toolyard_mcp::{Answer, Call, Caller, Failure};
 use toolyard_openapi::Request;
 use url::Url;
 
 use crate::{
     Options,
     answer::{self, Wishes, request_failed},
-    auth::{Proof, conceal},
+    auth::Proof,
+    conceal,
     credentials::{self, Credentials},
     guidance, redirect,
     upstream::Upstream,
@@ -68,24 +69,18 @@ impl Route {
         wishes: Wishes,
         caller: &Caller,
     ) -> Result<Answer, Failure> {
-        let (deadline, mut secrets) = (Instant::now() + self.timeout, Vec::new());
+        let (deadline, mut secrets) = (Instant::now() + self.timeout, self.credentials.secrets.clone());
         self.add_headers(&mut request.headers, caller)?;
-        let response = match timeout_at(deadline, self.send(request, reads, &mut secrets)).await {
-            Ok(response) => response,
-            Err(_) => Err(unsure(&format!("timed out after {:?}", self.timeout), reads)),
-        };
-        let outcome = match response {
-            Ok(response) => {
-                let guidance = guidance::of(response.headers(), &self.base);
-                answer::read(
-                    response,
-                    answer::Reading { max_bytes: self.max_bytes, deadline, guidance, wishes },
-                )
-                .await
-            }
-            Err(failure) => Err(failure),
-        };
-        if secrets.is_empty() { outcome } else { concealed(outcome, &secrets) }
+        let response = timeout_at(deadline, self.send(request, reads, &mut secrets)).await;
+        let response =
+            response.map_err(|_| unsure(&format!("timed out after {:?}", self.timeout), reads))??;
+        let guidance =
+            guidance::of(response.headers(), &self.base).map(|text| conceal::in_text(text, &secrets));
+        answer::read(
+            response,
+            answer::Reading { max_bytes: self.max_bytes, deadline, guidance, wishes, secrets },
+        )
+        .await
     }
 
     /// Headers, from weakest to strongest: ours, the inputs, the operator's, the caller's bearer.
@@ -155,20 +150,6 @@ fn unsure(cause: &str, reads: bool) -> Failure {
         false => "The API may have acted on it, so check before you repeat it",
     };
     request_failed(format!("{cause}. {advice}"))
-}
-
-fn concealed(outcome: Result<Answer, Failure>, secrets: &[SecretString]) -> Result<Answer, Failure> {
-    let mut answer = outcome.map_err(|failure| {
-        let mut message = failure.message();
-        conceal(&mut message, secrets);
-        Failure::new(message)
-    })?;
-    for block in &mut answer.content {
-        if let ContentBlock::Text(block) = block {
-            conceal(&mut block.text, secrets);
-        }
-    }
-    Ok(answer)
 }
 
 /// Passes on the caller's W3C trace context, if it is well-formed.

@@ -6,14 +6,14 @@ use super::words::{self, Stems};
 use crate::Effect;
 
 /// How much a word counts in the name, the title, the description and the details.
-const WEIGHTS: [f32; 4] = [1.5, 2.0, 1.0, 0.3];
+const WEIGHTS: [f32; 4] = [0.9, 2.0, 1.0, 0.3];
 /// BM25's k1 and b.
-const SATURATION: f32 = 1.2;
-const LENGTH_BIAS: f32 = 0.6;
+const SATURATION: f32 = 1.5;
+const LENGTH_BIAS: f32 = 0.75;
 /// What a related word counts, against the word itself.
 const RELATED: f32 = 0.75;
 /// What a tool gains if the query accounts for the whole of its name or title. It puts the plain tool before its variants.
-const COVERAGE: f32 = 1.0;
+const COVERAGE: f32 = 2.0;
 /// What a tool gains if it reads or writes, as the query seems to want.
 const INTENT: f32 = 0.3;
 
@@ -60,24 +60,29 @@ impl Index {
         let count = analysed.len() as f32;
         let usual =
             [0, 1, 2, 3].map(|at| analysed.iter().map(|all| all[at].len() as f32).sum::<f32>() / count);
+        let mut spread: HashMap<&String, f32> = HashMap::default();
+        for fields in &analysed {
+            let distinct: HashSet<_> = fields.iter().flatten().collect();
+            distinct.into_iter().for_each(|word| *spread.entry(word).or_default() += 1.0);
+        }
+        // The root keeps a rare word that is beside the point from outweighing the common ones that are not.
+        let rarity = |word: &String| ((count + 1.0) / (spread[word] + 0.5)).ln().sqrt();
         let mut postings: HashMap<String, Vec<Posting>> = HashMap::default();
         for (entry, fields) in analysed.iter().enumerate() {
-            let mut frequencies: HashMap<&str, f32> = HashMap::default();
+            let mut frequencies: HashMap<&String, f32> = HashMap::default();
             for ((field, weight), usual) in fields.iter().zip(WEIGHTS).zip(usual) {
                 let each = weight / (1.0 - LENGTH_BIAS + LENGTH_BIAS * field.len() as f32 / usual);
                 field.iter().for_each(|word| *frequencies.entry(word).or_default() += each);
             }
+            let headings =
+                [&fields[0], &fields[1]].map(|field| (field, field.iter().map(rarity).sum::<f32>()));
             for (word, frequency) in frequencies {
-                let shares = [&fields[0], &fields[1]].map(|field| {
-                    field.iter().filter(|own| *own == word).count() as f32 / field.len().max(1) as f32
+                let shares = headings.map(|(field, all)| {
+                    field.iter().filter(|own| *own == word).map(|own| rarity(own) / all).sum()
                 });
-                let score = frequency / (frequency + SATURATION);
+                let score = rarity(word) * frequency / (frequency + SATURATION);
                 postings.entry(word.into()).or_default().push(Posting { entry, score, shares });
             }
-        }
-        for list in postings.values_mut() {
-            let rarity = ((count + 1.0) / (list.len() as f32 + 0.5)).ln();
-            list.iter_mut().for_each(|posting| posting.score *= rarity);
         }
         Self { postings, related: words::related(&mut stems), entries: facts }
     }

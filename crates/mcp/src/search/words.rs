@@ -12,7 +12,9 @@ const READING: &str = "check compare count describe display download fetch find 
 /// What tools do.
 const VERBS: &str = "create delete get run update";
 /// What means something else than its words.
-const PHRASES: [(&str, &str); 7] = [
+const PHRASES: [(&str, &str); 9] = [
+    (" my ", " own "),
+    (" who ", " who people "),
     (" get rid of ", " delete "),
     (" set up ", " create "),
     (" kick off ", " trigger "),
@@ -38,7 +40,11 @@ impl Stems {
             (!has(FILLERS, word)).then(|| Stemmer::create(Algorithm::English).stem(word).into_owned())
         };
         let words = text.to_snake_case();
-        let words = words.split('_').filter(|word| !word.is_empty());
+        // Chinese and Japanese put no space between words, so there each character is one.
+        let words = words
+            .split('_')
+            .flat_map(|word| word.split_inclusive(|c| ('\u{3040}'..='\u{9fff}').contains(&c)));
+        let words = words.filter(|word| !word.is_empty());
         words.filter_map(|word| self.0.entry(word.into()).or_insert_with_key(stem).clone()).collect()
     }
 }

@@ -77,7 +77,8 @@ impl Loader<'_> {
         );
         self.toolset.tools.extend(graph.tools(options.allow_mutations, |name| self.names.claim(name)));
         for field in graph.schema.fields() {
-            let name = self.names.claim(field.name());
+            let is_twin = field.mutates() && self.names.is_taken(field.name());
+            let name = self.names.claim(&format!("{}{}", if is_twin { "mutate_" } else { "" }, field.name()));
             let link = self.claim_page(&name);
             if let Some(link) = link.clone() {
                 self.toolset.add_page(Page::Field(link, Arc::clone(&graph), field.clone()));
