@@ -18,7 +18,7 @@ pub(super) fn tools(server: &Server) {
     if server.has_tool_search() {
         info!("they are not listed, but found with search_tools");
     } else if tools.len() > MANY_TOOLS {
-        warn!(
+        info!(
             "some clients stop at {MANY_TOOLS} tools or fewer; add --tool-search, or narrow the list with --tools or --read-only"
         );
     }

@@ -252,7 +252,6 @@ fn start_up_warns_of_more_tools_than_clients_take() {
     let document = Document::with_paths((0..129).map(|n| (format!("/{n}"), json!({"get": {}}))).collect());
     let mut server = Stdio::api(&document, &MockApi::new(), &[]);
     assert!(
-        server.names().len() == 129
-            && server.process.log().contains("warning: some clients stop at 128 tools")
+        server.names().len() == 129 && server.process.log().contains("128 tools or fewer; add --tool-search")
     );
 }
