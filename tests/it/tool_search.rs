@@ -107,7 +107,7 @@ fn operations_are_chosen_by_tag_method_and_path() {
     for (flags, cause) in [
         (["--tags", "order"], "the tags are [Orders, Store]"),
         (["--paths", "orders"], "no operation's path"),
-        (["--methods", "get,psot"], "the method PSOT"),
+        (["--methods", "get,put"], "the method PUT"),
     ] {
         let output =
             toolyard(&["api", "stdio", &document.path, "--base-url", &api.url]).args(flags).output().unwrap();
