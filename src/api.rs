@@ -11,17 +11,17 @@ use std::{
 use anyhow::{Context, anyhow, bail, ensure};
 use secrecy::SecretString;
 use toolyard_tools_api::{
-    ApiOrigin, ApiToolset, Filter, Method, Options, PathPattern, Root, SchemeSecret, Scoped, Source, Watched,
+    ApiOrigin, ApiToolset, Filter, Method, PathPattern, Root, SchemeSecret, Scoped, Source, Watched,
 };
 use tracing::{info, warn};
 
 use crate::{
-    launch::{self, Stop},
+    launch::{self, Service, Stop},
     log,
-    settings::{Defaults, Flags, Gate, Http, Secret, Settings, Transport, variable_name},
+    settings::{Defaults, Flags, Gate, Http, Role, Secret, Settings, Transport, variable_name},
 };
 
-const DEFAULT_TOKEN_VARIABLE: &str = "XYD_API_TOKEN";
+pub(crate) const DEFAULT_TOKEN_VARIABLE: &str = "XYD_API_TOKEN";
 const EXAMPLES: &str = "\
 Examples:
   toolyard api ./openapi.yaml
@@ -38,81 +38,95 @@ pub(crate) struct Command {
     /// client on the standard streams rather than HTTP
     #[arg(value_name = "SOURCE", required = true)]
     words: Vec<String>,
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    flags: Flags,
+}
 
+/// The API documents, and the llms.txt files.
+pub(crate) struct Sources {
+    documents: Vec<Source>,
+    listings: Vec<Source>,
+}
+
+#[derive(Default, clap::Args)]
+#[command(next_help_heading = "API")]
+pub(crate) struct Options {
     /// The API's base URL, in place of the document's servers; once, or once for each source
-    #[arg(long, value_name = "URL", help_heading = "API")]
+    #[arg(long, value_name = "URL")]
     base_url: Vec<String>,
     /// A value for a variable in the document's server URL; repeatable
-    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment, help_heading = "API")]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     server_var: Vec<(String, String)>,
     /// Path parameters that hold a path of their own, such as projects/1/buckets/2 (comma-separated)
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', help_heading = "API")]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     keep_slashes: Vec<String>,
     /// A header for every call; repeatable. With APIs on several origins: "ORIGIN=Name: value"
-    #[arg(long, value_name = "\"Name: value\"", help_heading = "API")]
+    #[arg(long, value_name = "\"Name: value\"")]
     header: Vec<String>,
     /// The variable that holds the API's bearer [default over stdio: XYD_API_TOKEN]. With APIs on
     /// several origins: ORIGIN=NAME, once for each
-    #[arg(long, value_name = "NAME", help_heading = "API")]
+    #[arg(long, value_name = "NAME")]
     token_env: Vec<Scoped<String>>,
     /// The variable that holds the secret for one of the document's security schemes: a key or token,
     /// user:password, or client_id:client_secret; repeatable. With several origins: ORIGIN=SCHEME=NAME
-    #[arg(long, value_name = "SCHEME=NAME", help_heading = "API")]
+    #[arg(long, value_name = "SCHEME=NAME")]
     auth_env: Vec<String>,
     /// The same from a file that only you can read
-    #[arg(long, value_name = "SCHEME=PATH", help_heading = "API")]
+    #[arg(long, value_name = "SCHEME=PATH")]
     auth_file: Vec<String>,
     /// Where to get OAuth tokens, in place of the document's tokenUrl
-    #[arg(long, value_name = "URL", help_heading = "API")]
+    #[arg(long, value_name = "URL")]
     token_url: Option<String>,
     /// How long a call may take [default: 30]
-    #[arg(long, value_name = "SECONDS", value_parser = timeout, help_heading = "API")]
+    #[arg(long, value_name = "SECONDS", value_parser = timeout)]
     timeout: Option<Duration>,
     /// A folder in which inputs may name files, and answers may be saved
-    #[arg(long, value_name = "DIR", help_heading = "API")]
+    #[arg(long, value_name = "DIR")]
     files_root: Option<PathBuf>,
     /// Read a local document again when it changes, and tell clients
-    #[arg(long, help_heading = "API")]
+    #[arg(long)]
     watch: bool,
     /// Take every source for GraphQL, whatever its name
-    #[arg(long, help_heading = "API")]
+    #[arg(long)]
     graphql: bool,
     /// Offer GraphQL mutations
-    #[arg(long, help_heading = "API")]
+    #[arg(long)]
     allow_mutations: bool,
     /// An origin that documentation pages may come from, besides that of their llms.txt; repeatable
-    #[arg(long, value_name = "ORIGIN", help_heading = "API")]
+    #[arg(long, value_name = "ORIGIN")]
     docs_origin: Vec<ApiOrigin>,
     /// With APIs on several origins, one that may be sent an HTTP caller's own bearer; repeatable
-    #[arg(long, value_name = "ORIGIN", help_heading = "API")]
+    #[arg(long, value_name = "ORIGIN")]
     bearer_origin: Vec<ApiOrigin>,
     /// Cap an integer `limit` input at N
-    #[arg(long, value_name = "N", help_heading = "API")]
+    #[arg(long, value_name = "N")]
     limit_cap: Option<NonZeroU64>,
     /// Cut answers after N bytes, with a marker [default: 262144, and 3 MiB for a picture]
-    #[arg(long, value_name = "N", help_heading = "API")]
+    #[arg(long, value_name = "N")]
     max_bytes: Option<NonZeroUsize>,
     /// Give every tool a `select` input: a JMESPath expression for the part of the answer to keep
-    #[arg(long, help_heading = "API")]
+    #[arg(long)]
     select: bool,
     /// Offer only operations with one of these tags (comma-separated)
-    #[arg(long, value_name = "TAGS", value_delimiter = ',', help_heading = "API")]
+    #[arg(long, value_name = "TAGS", value_delimiter = ',')]
     tags: Vec<String>,
     /// Offer only operations with one of these methods (comma-separated)
-    #[arg(long, value_name = "METHODS", value_delimiter = ',', value_parser = method, help_heading = "API")]
+    #[arg(long, value_name = "METHODS", value_delimiter = ',', value_parser = method)]
     methods: Vec<Method>,
     /// Offer only operations whose path matches one of these, such as "/repos/*/*/issues/**" (comma-separated)
-    #[arg(long, value_name = "PATTERNS", value_delimiter = ',', help_heading = "API")]
+    #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
     paths: Vec<PathPattern>,
     /// Group inputs under pathParams, queryParams, headers, cookies and requestBody
-    #[arg(long, help_heading = "API")]
+    #[arg(long)]
     grouped: bool,
     /// Offer no reference pages, and no links to them
-    #[arg(long, help_heading = "API")]
+    #[arg(long)]
     skip_resources: bool,
-
-    #[command(flatten)]
-    flags: Flags,
+    /// No proxy can reach the API.
+    #[arg(skip)]
+    is_in_process: bool,
 }
 
 impl Command {
@@ -122,18 +136,52 @@ impl Command {
             [first, rest @ ..] if first == "http" => (Some(Transport::Http), rest),
             words => (None, words),
         };
-        let from_variables: Vec<Scoped<String>> = parse_quietly("--auth-env", &self.auth_env)?;
-        let variables = from_variables.iter().filter_map(|given| Some(given.value.split_once('=')?.1));
-        let variables =
-            variables.chain(self.token_env.iter().map(|variable| variable.value.as_str())).collect();
-        let mut settings = Settings::new(
-            self.flags,
-            &Defaults { named, variables, ..Defaults::new(Transport::Http, 3000) },
-        )?;
+        let settings = Settings::new(self.flags, &Defaults { named, ..self.options.defaults() })?;
         log::start("api", &settings.log)?;
-        let ([sources, docs], transport) =
-            (sources(words)?, if settings.http.is_some() { Transport::Http } else { Transport::Stdio });
-        let mut options = Options::default();
+        let sources = Sources::words(words)?;
+        launch::block_on(settings.http.is_some(), async {
+            launch::serve(vec![self.options.open(sources, settings).await?], |_| ()).await
+        })
+    }
+}
+
+impl Options {
+    pub(crate) fn for_sample() -> Self {
+        Self { is_in_process: true, ..Self::default() }
+    }
+
+    pub(crate) fn defaults(&self) -> Defaults {
+        let secrets = self.auth_env.iter().filter_map(|given| given.rsplit('=').next());
+        let variables =
+            secrets.chain(self.token_env.iter().map(|variable| &*variable.value)).map(String::from);
+        Defaults { variables: variables.collect(), ..Defaults::new(Transport::Http, 3000) }
+    }
+
+    pub(crate) async fn open(self, sources: Sources, mut settings: Settings) -> Result<Service, Stop> {
+        let (Sources { documents, listings }, watches) = (sources, self.watch);
+        let options = self.resolve(listings, &settings)?;
+        let doing = || {
+            format!("reading {}", documents.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))
+        };
+        let toolset =
+            launch::with_progress(doing, ApiToolset::load(documents.clone(), options.clone())).await?;
+        toolset.warnings().iter().for_each(|warning| warn!("{warning}"));
+        toolset.origins().iter().for_each(|origin| info!("calls go to {origin}"));
+        if let Some(http) = &mut settings.http {
+            settle_credentials(http, &toolset, !options.tokens.is_empty())?;
+        }
+        Ok(match watches {
+            true if !toolset.has_files() => Err(anyhow!("--watch needs a source that is a local file")),
+            true => Service::new(Watched::new(toolset, documents, options), settings),
+            false => Service::new(toolset, settings),
+        }?)
+    }
+
+    /// Reads the secrets, and opens the folder for files.
+    fn resolve(self, docs: Vec<Source>, settings: &Settings) -> anyhow::Result<toolyard_tools_api::Options> {
+        let mut options = toolyard_tools_api::Options::default();
+        let from_variables = parse_quietly("--auth-env", &self.auth_env)?;
+        options.use_proxy = !self.is_in_process;
         options.base_urls = parse_quietly("--base-url", &self.base_url)?;
         options.headers = parse_quietly("--header", &self.header)?;
         options.secrets = secrets("--auth-env", from_variables, |var| Secret::Env { var })?;
@@ -142,7 +190,7 @@ impl Command {
             .secrets
             .extend(secrets("--auth-file", from_files, |path| Secret::File { path: path.into() })?);
         if options.secrets.is_empty() || !self.token_env.is_empty() {
-            options.tokens = tokens(self.token_env, transport)?;
+            options.tokens = tokens(self.token_env, settings)?;
         }
         options.token_url = parse_quietly("--token-url", self.token_url.as_slice())?.pop();
         (options.graphql, options.allow_mutations) = (self.graphql, self.allow_mutations);
@@ -161,39 +209,31 @@ impl Command {
         options.grouped = self.grouped;
         options.resources = !self.skip_resources;
         options.timeout = self.timeout.or(settings.deadline).unwrap_or(options.timeout);
-
-        launch::block_on(settings.http.is_some(), async {
-            let has_token = !options.tokens.is_empty();
-            let toolset = ApiToolset::load(sources.clone(), options.clone()).await?;
-            toolset.warnings().iter().for_each(|warning| warn!("{warning}"));
-            toolset.origins().iter().for_each(|origin| info!("calls go to {origin}"));
-            if let Some(http) = &mut settings.http {
-                settle_credentials(http, &toolset, has_token)?;
-            }
-            match self.watch {
-                true if !toolset.has_files() => {
-                    Err(anyhow!("--watch needs a source that is a local file").into())
-                }
-                true => launch::serve(Watched::new(toolset, sources, options), settings, |_| ()).await,
-                false => launch::serve(toolset, settings, |_| ()).await,
-            }
-        })
+        Ok(options)
     }
 }
 
-/// The API documents, and the llms.txt files.
-fn sources(words: &[String]) -> anyhow::Result<[Vec<Source>; 2]> {
-    match words {
-        [] => bail!("name the API's document: toolyard api [http|stdio] <SOURCE>"),
-        [list] => Ok([split(list)?, Vec::new()]),
-        [list, pages] if pages.contains("llms") || pages.ends_with(".txt") => {
-            Ok([split(list)?, split(pages)?])
+impl Sources {
+    /// From a command line: a list, and perhaps another of llms.txt files.
+    pub(crate) fn words(words: &[String]) -> anyhow::Result<Self> {
+        match words {
+            [] => bail!("name the API's document: toolyard api [http|stdio] <SOURCE>"),
+            [list] => Ok(Self { documents: split(list)?, listings: Vec::new() }),
+            [list, pages] if pages.contains("llms") || pages.to_lowercase().ends_with(".txt") => {
+                Ok(Self { documents: split(list)?, listings: split(pages)? })
+            }
+            _ => bail!("separate several sources with commas, not spaces"),
         }
-        _ => bail!("separate several sources with commas, not spaces"),
+    }
+
+    /// One in each text. An llms.txt is known by its name.
+    pub(crate) fn listed(texts: &[String]) -> anyhow::Result<Self> {
+        ensure!(!texts.is_empty(), "`source` is empty; name the API's document");
+        Ok(Self { documents: texts.iter().flat_map(|text| text.parse()).collect(), listings: Vec::new() })
     }
 }
 
-fn split(list: &str) -> anyhow::Result<Vec<Source>> {
+pub(crate) fn split(list: &str) -> anyhow::Result<Vec<Source>> {
     let sources =
         if Path::new(list).is_file() { vec![list] } else { list.split(',').map(str::trim).collect() };
     let sources: Vec<Source> =
@@ -215,7 +255,7 @@ fn secrets(
     let read = |Scoped { origin, value }: Scoped<String>| {
         let (scheme, name) =
             value.split_once('=').with_context(|| format!("{flag}: put the scheme's name and = first"))?;
-        let secret = place(name.into()).read().context(flag.to_owned())?;
+        let secret = place(name.into()).read().with_context(|| format!("{flag} {scheme}"))?;
         Ok(Scoped { origin, value: SchemeSecret { scheme: scheme.into(), secret } })
     };
     given.into_iter().map(read).collect()
@@ -239,9 +279,11 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 /// Over HTTP a token is taken only from a variable that was named, since all callers would share it.
 fn tokens(
     mut variables: Vec<Scoped<String>>,
-    transport: Transport,
+    settings: &Settings,
 ) -> anyhow::Result<Vec<Scoped<SecretString>>> {
-    if variables.is_empty() && transport == Transport::Stdio {
+    let is_for_client = settings.http.is_none() && settings.role != Role::Shell;
+    let is_set = || std::env::var(DEFAULT_TOKEN_VARIABLE).is_ok_and(|token| !token.trim().is_empty());
+    if variables.is_empty() && (is_for_client || settings.role == Role::Shell && is_set()) {
         variables.push(Scoped { origin: None, value: DEFAULT_TOKEN_VARIABLE.into() });
     }
     let mut tokens = Vec::new();
@@ -251,7 +293,7 @@ fn tokens(
                 info!("the API bearer comes from ${name}");
                 tokens.push(Scoped { origin, value: token.into() });
             }
-            _ if transport == Transport::Stdio => {
+            _ if is_for_client => {
                 warn!("{} is not set, so calls carry no bearer", variable_name(&name))
             }
             _ => bail!("--token-env: {} is not set", variable_name(&name)),

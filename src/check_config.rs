@@ -4,11 +4,14 @@ use std::path::PathBuf;
 
 use crate::{
     launch::Stop,
-    settings::{Defaults, Flags, Settings, Transport},
+    serve::{self, Mount},
+    settings::{Defaults, File, Flags, Http, Settings, Transport},
+    text,
 };
 
 /// Check a settings file, its variables and its secrets, without listening or fetching anything
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  toolyard check-config --config toolyard.toml")]
 pub(crate) struct Command {
     /// The TOML file
     #[arg(long, value_name = "FILE")]
@@ -17,7 +20,20 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn run(self) -> Result<(), Stop> {
-        self.check(Transport::Http, |_| Ok(()))
+        let file = File::read(&self.config)?;
+        if !serve::has_mounts(&file) {
+            return self.check(Transport::Http, |_| Ok(()));
+        }
+        let mounts = serve::plan(file, &Flags::default())?;
+        let line = |Mount { label, settings, .. }: &Mount| {
+            let paths = settings.http.iter().flat_map(|http| &http.endpoint.paths).map(ToString::to_string);
+            format!("\n  {label} at {}: {}", paths.collect::<Vec<_>>().join(" and "), serves(settings))
+        };
+        text::print(format!(
+            "{} is valid:{}",
+            self.config.display(),
+            mounts.iter().map(line).collect::<String>()
+        ))
     }
 
     /// For a command that serves on `usual` unless the file says otherwise, and that has checks of its own.
@@ -28,11 +44,11 @@ impl Command {
     ) -> Result<(), Stop> {
         let settings = Settings::new(Flags::only_config(self.config.clone()), &Defaults::new(usual, 3000))?;
         more(&settings)?;
-        let serves = match settings.http {
-            Some(http) => format!("HTTP on {}, in mode {}", http.bind, http.endpoint.access.mode),
-            None => "stdio".into(),
-        };
-        println!("{} is valid: {serves}", self.config.display());
-        Ok(())
+        text::print(format!("{} is valid: {}", self.config.display(), serves(&settings)))
     }
+}
+
+fn serves(settings: &Settings) -> String {
+    let on_http = |http: &Http| format!("HTTP on {}, in mode {}", http.bind, http.endpoint.access.mode);
+    settings.http.as_ref().map_or_else(|| "stdio".into(), on_http)
 }

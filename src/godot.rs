@@ -6,14 +6,15 @@ use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, anyhow, ensure};
 use toolyard_godot::Project;
-use toolyard_tools_godot::{CONTRACT, GodotToolset, Options, Profile, Start};
+use toolyard_tools_godot::{CONTRACT, GodotToolset, Profile, Start};
 use tracing::warn;
 
 use crate::{
     check_config,
-    launch::{self, Stop},
+    launch::{self, Service, Stop},
     log,
-    settings::{Defaults, Flags, Settings, Transport},
+    settings::{Defaults, Flags, Gate, Role, Settings, Transport},
+    text,
 };
 
 /// The hidden command that runs one engine.
@@ -53,26 +54,32 @@ struct Serve {
     /// A folder in which the client chooses or makes a project; stdio only
     #[arg(long, value_name = "DIR", conflicts_with_all = ["project", "http"], help_heading = "Godot")]
     workspace: Option<PathBuf>,
-    /// core reads; editor also changes files; runtime also runs the game; full does all [default: core]
-    #[arg(long, help_heading = "Godot")]
-    profile: Option<Profile>,
     /// Serve over stdio, whatever the file says
     #[arg(long, help_heading = "Godot")]
     stdio: bool,
-    /// Godot's program [default: `godot` on PATH, or in a usual place]
-    #[arg(long, value_name = "FILE", help_heading = "Godot")]
-    godot: Option<PathBuf>,
-    /// Let callers run GDScript of their own, in an engine, a game or the editor
-    #[arg(long, help_heading = "Godot")]
-    allow_scripts: bool,
-    /// The largest answer [default: 65536]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(4096..), help_heading = "Godot")]
-    max_bytes: Option<u32>,
     #[arg(long, hide = true, visible_alias = "android-java-home", action = clap::ArgAction::Append)]
     android_sdk: Vec<PathBuf>,
-
+    #[command(flatten)]
+    options: Options,
     #[command(flatten)]
     flags: Flags,
+}
+
+#[derive(Default, clap::Args)]
+#[command(next_help_heading = "Godot")]
+pub(crate) struct Options {
+    /// core reads; editor also changes files; runtime also runs the game; full does all [default: core, or full for `call` and `tools`]
+    #[arg(long)]
+    profile: Option<Profile>,
+    /// Godot's program [default: `godot` on PATH, or in a usual place]
+    #[arg(long, value_name = "FILE")]
+    godot: Option<PathBuf>,
+    /// Let callers run GDScript of their own, in an engine, a game or the editor
+    #[arg(long)]
+    allow_scripts: bool,
+    /// The largest answer [default: 65536]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(4096..))]
+    max_bytes: Option<u32>,
 }
 
 impl Command {
@@ -84,8 +91,7 @@ impl Command {
                 command.check(Transport::Stdio, |settings| check(settings, None, false))
             }
             Action::Version => {
-                println!("toolyard {}\nserver-contract {CONTRACT}", env!("CARGO_PKG_VERSION"));
-                Ok(())
+                text::print(format!("toolyard {}\nserver-contract {CONTRACT}", env!("CARGO_PKG_VERSION")))
             }
             Action::Other(words) => Err(anyhow!("{}", replacement(&words[0])).into()),
         }
@@ -126,17 +132,42 @@ fn check(settings: &Settings, profile: Option<Profile>, allow_scripts: bool) -> 
     })
 }
 
+pub(crate) fn defaults() -> Defaults {
+    Defaults { idle: Some(Duration::from_secs(3600)), ..Defaults::new(Transport::Stdio, 8765) }
+}
+
 impl Serve {
     fn run(self) -> Result<(), Stop> {
-        let defaults = Defaults {
-            named: self.stdio.then_some(Transport::Stdio),
-            idle: Some(Duration::from_secs(3600)),
-            ..Defaults::new(Transport::Stdio, 8765)
-        };
-        let mut settings = Settings::new(self.flags, &defaults)?;
+        let mut settings = Settings::new(
+            self.flags,
+            &Defaults { named: self.stdio.then_some(Transport::Stdio), ..defaults() },
+        )?;
         settings.project.has_android |= !self.android_sdk.is_empty();
-        let mut options = Options::default();
-        options.profile = self.profile.or(settings.project.profile).unwrap_or_default();
+        log::start("godot serve", &settings.log)?;
+        let (is_http, service) =
+            (settings.http.is_some(), self.options.open(self.project, self.workspace, settings)?);
+        launch::block_on(is_http, launch::serve(vec![service], |_| ()))
+    }
+}
+
+impl Options {
+    pub(crate) fn with(profile: Option<Profile>) -> Self {
+        Self { profile, ..Self::default() }
+    }
+
+    pub(crate) fn open(
+        self,
+        project: Option<PathBuf>,
+        workspace: Option<PathBuf>,
+        mut settings: Settings,
+    ) -> Result<Service, Stop> {
+        let (mut options, is_shell) =
+            (toolyard_tools_godot::Options::default(), settings.role == Role::Shell);
+        options.profile = self.profile.or(settings.project.profile).unwrap_or(if is_shell {
+            Profile::Full
+        } else {
+            Profile::Core
+        });
         options.max_bytes = self
             .max_bytes
             .map(|bytes| bytes as usize)
@@ -145,15 +176,13 @@ impl Serve {
             .max(4096);
         options.queue = (settings.server.max_running, settings.server.max_queue);
         options.godot = self.godot.or(settings.project.godot.take());
-        options.guardian =
-            std::env::current_exe().ok().map(|program| (program, vec![GUARDIAN.into(), "--".into()]));
+        options.guardian = std::env::current_exe().ok().map(|program| (program, vec![GUARDIAN.into()]));
         options.allow_scripts = self.allow_scripts || settings.project.allow_scripts;
         options.project_commands = settings.project.project_commands.unwrap_or(!is_proxied(&settings));
         check(&settings, Some(options.profile), self.allow_scripts)?;
-        log::start("godot serve", &settings.log)?;
 
         let state = settings.state_dir.as_deref().map(std::path::absolute).transpose()?;
-        let start = match (self.workspace, self.project.or(settings.project.root.take())) {
+        let start = match (workspace, project.or(settings.project.root.take())) {
             (Some(_), _) if settings.http.is_some() => {
                 return Err(anyhow!("--workspace is for stdio only").into());
             }
@@ -176,15 +205,14 @@ impl Serve {
             );
         }
         let toolset = GodotToolset::new(start, options).context("--workspace").map_err(Stop::Missing)?;
-        launch::block_on(settings.http.is_some(), launch::serve(toolset, settings, |_| {}))
+        Ok(Service::new(toolset, settings)?)
     }
 }
 
-/// Puts the launch secret and the audit log in the project's state folder. A server that only reads keeps no log there.
+/// Puts the launch secret and the audit log in the project's state folder. A server that only reads keeps no log there, nor does a single call.
 fn keep_state_in(project: &Project, settings: &mut Settings, profile: Profile) {
-    let has_secret =
-        settings.http.as_ref().is_some_and(|http| matches!(http.gate, crate::settings::Gate::LaunchSecret));
-    if profile == Profile::Core && !has_secret {
+    let has_secret = settings.http.as_ref().is_some_and(|http| matches!(http.gate, Gate::LaunchSecret));
+    if (profile == Profile::Core && !has_secret) || settings.role == Role::Shell {
         return;
     }
     match project.make_state() {

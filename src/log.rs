@@ -3,14 +3,17 @@
 mod audit;
 mod rotating;
 
-use std::{fmt, sync::Mutex};
+use std::{
+    fmt,
+    sync::{Mutex, OnceLock},
+};
 
 use anyhow::Context;
 use toolyard_mcp::{CallRecord, Observer};
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::{
     filter::Targets,
-    fmt::{FmtContext, FormatEvent, FormatFields, format::Writer, writer::BoxMakeWriter},
+    fmt::{FmtContext, FormatEvent, FormatFields, FormattedFields, format::Writer, writer::BoxMakeWriter},
     prelude::*,
     registry::LookupSpan,
 };
@@ -18,6 +21,9 @@ use tracing_subscriber::{
 pub(crate) use self::audit::AuditLog;
 use self::rotating::RotatingFile;
 use crate::settings::{Log, LogFormat, LogLevel, LogSink};
+
+/// Whether standard error carries JSON lines, once logging has started.
+static IS_JSON: OnceLock<bool> = OnceLock::new();
 
 /// Starts logging. Libraries stay silent, since their messages may hold URLs and headers.
 pub(crate) fn start(command: &'static str, log: &Log) -> anyhow::Result<()> {
@@ -33,6 +39,7 @@ pub(crate) fn start(command: &'static str, log: &Log) -> anyhow::Result<()> {
             RotatingFile::open(path).with_context(|| format!("`log_sink`: {}", path.display()))?,
         )),
     };
+    IS_JSON.get_or_init(|| log.format == LogFormat::Json && matches!(log.sink, LogSink::Stderr));
     let lines = tracing_subscriber::fmt::layer().with_writer(sink).log_internal_errors(false);
     let lines = match log.format {
         LogFormat::Text => lines.event_format(Plain { command }).boxed(),
@@ -42,6 +49,14 @@ pub(crate) fn start(command: &'static str, log: &Log) -> anyhow::Result<()> {
         .with(lines)
         .with(Targets::new().with_target("toolyard", level))
         .try_init()?)
+}
+
+/// Says on standard error why the process ends.
+pub(crate) fn fatal(error: &anyhow::Error) {
+    match IS_JSON.get() {
+        Some(true) => tracing::error!("{error:#}"),
+        _ => eprintln!("toolyard: error: {error:#}"),
+    }
 }
 
 /// Logs each call at the debug level.
@@ -73,7 +88,11 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'stat
             Level::WARN => "warning: ",
             _ => "",
         };
-        write!(line, "toolyard {}: {severity}", self.command)?;
+        write!(line, "toolyard {}: ", self.command)?;
+        if let Some(mount) = context.lookup_current() {
+            mount.extensions().get::<FormattedFields<N>>().map_or(Ok(()), |name| write!(line, "{name}: "))?;
+        }
+        line.write_str(severity)?;
         context.format_fields(line.by_ref(), event)?;
         writeln!(line)
     }

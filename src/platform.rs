@@ -62,6 +62,15 @@ pub(crate) fn allow_open_files(wanted: u64) {
 #[cfg(not(unix))]
 pub(crate) fn allow_open_files(_: u64) {}
 
+/// Gives `program` another name.
+pub(crate) fn link(program: &Path, name: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(program, name);
+    // A symbolic link takes a privilege there, and a hard one the same drive.
+    #[cfg(not(unix))]
+    return std::fs::hard_link(program, name).or_else(|_| std::fs::copy(program, name).map(drop));
+}
+
 /// Opens a file that holds a secret, if nobody else could have read it or put it there.
 pub(crate) fn open_secret(path: &Path) -> io::Result<File> {
     let refuse = |reason: String| Err(io::Error::other(reason));

@@ -5,6 +5,7 @@ mod access;
 mod file;
 mod flags;
 mod secret;
+mod source;
 mod variables;
 
 use std::{
@@ -16,18 +17,21 @@ use std::{
 use anyhow::{Context, bail, ensure};
 use toolyard_http::{HostRule, Rate, SessionLimits};
 
-use self::file::{Config, HttpConfig, LimitsConfig, Milliseconds, Mode};
+use self::file::{HttpConfig, LimitsConfig, Milliseconds, Mode};
 pub(crate) use self::{
     access::Gate,
     file::{LogFormat, LogLevel, LogSink, ProjectKeys, Transport},
-    flags::Flags,
+    flags::{Flags, ShellFlags},
     secret::{Secret, variable_name},
+    source::File,
 };
 
 pub(crate) const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
+const SHELL_OUTPUT_BYTES: usize = 256 << 20;
 
 /// How to serve a toolset, whichever it is.
 pub(crate) struct Settings {
+    pub(crate) role: Role,
     pub(crate) server: toolyard_mcp::Options,
     /// `None` for stdio.
     pub(crate) http: Option<Http>,
@@ -42,7 +46,31 @@ pub(crate) struct Settings {
     pub(crate) project: ProjectKeys,
 }
 
+/// Whom a toolset works for.
+#[derive(PartialEq)]
+pub(crate) enum Role {
+    /// The process's clients.
+    Alone,
+    /// Those who come to one named part of a listener.
+    Mounted(String),
+    /// One command of a person or a script.
+    Shell,
+}
+
+impl Role {
+    pub(crate) fn mount(&self) -> Option<&str> {
+        if let Self::Mounted(name) = self { Some(name) } else { None }
+    }
+
+    /// Puts a mount's name before what is logged within.
+    pub(crate) fn span(&self) -> tracing::Span {
+        self.mount().map_or_else(tracing::Span::none, |name| tracing::error_span!("mount", message = name))
+    }
+}
+
 pub(crate) struct Http {
+    /// What its `/health` and `/metrics` are under: nothing, or `/NAME`.
+    pub(crate) prefix: String,
     pub(crate) bind: SocketAddr,
     /// What to tell someone whose port is taken to change.
     pub(crate) bind_source: BindSource,
@@ -67,29 +95,71 @@ pub(crate) struct Log {
 }
 
 /// What a command decides for itself.
-pub(crate) struct Defaults<'a> {
+pub(crate) struct Defaults {
     /// The transport that its command line names, if any.
     pub(crate) named: Option<Transport>,
     pub(crate) transport: Transport,
     pub(crate) port: u16,
     /// Variables that it reads for its own ends.
-    pub(crate) variables: Vec<&'a str>,
+    pub(crate) variables: Vec<String>,
     /// How long a session may be idle, where that is not the usual.
     pub(crate) idle: Option<Duration>,
 }
 
-impl Defaults<'_> {
+impl Defaults {
     pub(crate) fn new(transport: Transport, port: u16) -> Self {
         Self { named: None, transport, port, variables: Vec::new(), idle: None }
     }
 }
 
 impl Settings {
-    pub(crate) fn new(flags: Flags, defaults: &Defaults<'_>) -> anyhow::Result<Self> {
-        let mut own = defaults.variables.clone();
-        own.extend(flags.variables());
-        let mut config =
-            flags.config.as_deref().map(|path| Config::read(path, &own)).transpose()?.unwrap_or_default();
+    pub(crate) fn new(flags: Flags, defaults: &Defaults) -> anyhow::Result<Self> {
+        let file = flags.config().map(File::read).transpose()?;
+        if let Some(file) = file.as_ref().filter(|file| crate::serve::has_mounts(file)) {
+            bail!("{} has [api], [design] or [godot] tables, which only `toolyard serve` takes", file.name);
+        }
+        Self::of(Role::Alone, file, flags, defaults)
+    }
+
+    /// For one of several toolsets on a listener. Unless it has paths of its own, it is at `/NAME/mcp`.
+    pub(crate) fn mounted(
+        name: &str,
+        file: Option<File>,
+        flags: Flags,
+        defaults: &Defaults,
+    ) -> anyhow::Result<Self> {
+        if let Some(flag) = flags.of_one_toolset() {
+            bail!(
+                "{flag} cannot hold for several toolsets; set it for one in its table, under `toolyard serve`"
+            );
+        }
+        let key = |key| source::at(&file.as_ref()?.table, key);
+        ensure!(
+            key("transport").is_none_or(|given| given.as_str() == Some("http")),
+            "several toolsets need HTTP; remove `transport`"
+        );
+        let (has_paths, mut settings) =
+            (key("http.paths").is_some(), Self::of(Role::Mounted(name.into()), file, flags, defaults)?);
+        if let Some(http) = &mut settings.http {
+            http.prefix = format!("/{name}");
+            if !has_paths {
+                http.endpoint.paths = vec![format!("/{name}/mcp").parse().map_err(anyhow::Error::msg)?];
+            }
+        }
+        Ok(settings)
+    }
+
+    /// For one command, whose answer no model has to read.
+    pub(crate) fn for_shell(flags: ShellFlags, defaults: &Defaults) -> anyhow::Result<Self> {
+        let mut settings = Self { role: Role::Shell, ..Self::new(flags.into(), defaults)? };
+        settings.max_output_bytes.get_or_insert(SHELL_OUTPUT_BYTES);
+        settings.server.tool_search = false;
+        Ok(settings)
+    }
+
+    fn of(role: Role, file: Option<File>, flags: Flags, defaults: &Defaults) -> anyhow::Result<Self> {
+        let own: Vec<&str> = defaults.variables.iter().map(String::as_str).chain(flags.variables()).collect();
+        let mut config = file.map(|file| file.check(&own)).transpose()?.unwrap_or_default();
         if config.transport == Some(Transport::Stdio) {
             ensure!(config.http.is_none(), "`transport` is \"stdio\", so there can be no [http] table");
         }
@@ -128,6 +198,7 @@ impl Settings {
 
         let http = config.http.unwrap_or_default();
         Ok(Self {
+            role,
             server,
             http: bind
                 .map(|(bind, source)| Http::new(bind, source, http, &limits, defaults.idle))
@@ -139,6 +210,12 @@ impl Settings {
             state_dir: config.state_dir,
             project,
         })
+    }
+
+    /// Where this toolset's files go. Mounts have different callers, so none may be offered another's.
+    pub(crate) fn own_state_dir(&self) -> anyhow::Result<PathBuf> {
+        let all = self.state_dir()?;
+        Ok(self.role.mount().map_or(all.clone(), |name| all.join("mounts").join(name)))
     }
 
     /// Where our own files go.
@@ -195,7 +272,20 @@ impl Http {
         }
         limits.header_deadline = given.header_deadline_ms.map_or(limits.header_deadline, Milliseconds::get);
         limits.connections = given.max_connections.map_or(limits.connections, Into::into);
-        Ok(Self { bind, bind_source, admin_bind: http.admin_bind, endpoint, gate, limits })
+        Ok(Self {
+            prefix: String::new(),
+            bind,
+            bind_source,
+            admin_bind: http.admin_bind,
+            endpoint,
+            gate,
+            limits,
+        })
+    }
+
+    /// Gives a mount the paths of a server that is alone.
+    pub(crate) fn move_to_root(&mut self) {
+        (self.prefix, self.endpoint.paths) = (String::new(), toolyard_http::Settings::default().paths);
     }
 
     /// Whether other machines can reach it, directly or through a proxy that it expects.

@@ -3,89 +3,107 @@
 use std::{io, net::SocketAddr};
 
 use anyhow::{Context, anyhow};
-use axum::Router;
 use toolyard_http::{Credential, Endpoint, HostRule, Limits, Listener, Oidc};
-use toolyard_mcp::Server;
-use tracing::{info, warn};
+use tracing::{Instrument, Span, info, warn};
 
-use super::{Stop, banner, launch_secret::LaunchSecret};
+use super::{
+    Service, Stop, banner,
+    launch_secret::LaunchSecret,
+    routes::{self, Mounted},
+    with_progress,
+};
 use crate::{
     platform::{self, Signals},
-    settings::{BindSource, Gate, Http, Settings},
+    settings::{BindSource, Gate, Settings},
 };
 
 pub(super) async fn listen(
-    server: Server,
-    mut http: Http,
-    settings: &Settings,
+    services: Vec<Service>,
     mut signals: Signals,
-    ready: impl FnOnce(&str),
+    ready: impl FnOnce(&[String]),
 ) -> Result<(), Stop> {
+    let all = || services.iter().filter_map(|service| service.settings.http.as_ref());
+    let http = all().next().context("there is nothing to serve")?;
+    let drain_deadline = all().map(|http| http.limits.drain_deadline).max().unwrap_or_default();
+    let header_deadline = all().map(|http| http.limits.header_deadline).max().unwrap_or_default();
+    let limits = Limits { drain_deadline, header_deadline, ..http.limits };
     // Each connection may have another open upstream.
-    platform::allow_open_files((http.limits.connections as u64).saturating_mul(2).saturating_add(256));
+    platform::allow_open_files((limits.connections as u64).saturating_mul(2).saturating_add(256));
     // The port comes first, so that a launch which cannot have it touches nothing.
-    let listener = Listener::bind(http.bind, http.limits)
+    let listener = Listener::bind(http.bind, limits)
         .map_err(|error| cannot_bind(http.bind, http.bind_source, &error))?;
     let admin = http.admin_bind.map(|address| {
-        Listener::bind(address, Limits { connections: 64, ..http.limits })
+        Listener::bind(address, Limits { connections: 64, ..limits })
             .with_context(|| format!("--admin-bind {address}"))
     });
     let (admin, address) = (admin.transpose()?, listener.address());
-    let mut launch_secret = None;
-    http.endpoint.access.credential = match &http.gate {
+
+    let (mut mounts, mut spans, mut secrets) = (Vec::new(), Vec::new(), Vec::new());
+    for Service { server, mut settings, .. } in services {
+        let (Some(mut http), span) = (settings.http.take(), settings.role.span()) else { continue };
+        http.endpoint.access.credential =
+            credential(&http.gate, &settings, address.port(), &mut secrets).instrument(span.clone()).await?;
+        mounts.push(Mounted { endpoint: Endpoint::new(server, http.endpoint.clone()), http });
+        spans.push(span);
+    }
+    admin.into_iter().for_each(|admin| serve_admin(admin, &mounts));
+    let announce =
+        |(mount, span): (&Mounted, Span)| span.in_scope(|| banner::listening(&mount.http, address));
+    ready(&mounts.iter().zip(spans).map(announce).collect::<Vec<_>>());
+    serve_until_signal(listener, &mounts, &mut signals, limits).await;
+    Ok(())
+}
+
+/// A launch secret is added to `secrets`, and lasts as long as they do.
+async fn credential(
+    gate: &Gate,
+    settings: &Settings,
+    port: u16,
+    secrets: &mut Vec<LaunchSecret>,
+) -> Result<Credential, Stop> {
+    Ok(match gate {
         Gate::None => Credential::None,
         Gate::PassOn => Credential::PassOn,
         Gate::Token(token) => Credential::Token(token.clone()),
         Gate::LaunchSecret => {
-            let made = launch_secret.insert(LaunchSecret::publish(&settings.state_dir()?, address.port())?);
+            let made = secrets.push_mut(LaunchSecret::publish(&settings.own_state_dir()?, port)?);
             info!("clients send the secret in {} as their bearer", made.path.display());
             Credential::Token(made.secret.clone())
         }
         Gate::Oidc(oidc) => {
+            let found = with_progress(
+                || format!("asking {} for its keys", oidc.issuer),
+                Oidc::discover(*oidc.clone()),
+            )
+            .await;
             // Not a refusal: the issuer may be up by the time that a supervisor tries again.
-            let found = Oidc::discover(*oidc.clone()).await.context("the OIDC issuer cannot be used");
-            Credential::Oidc(found.map_err(Stop::Failed)?)
+            Credential::Oidc(found.context("the OIDC issuer cannot be used").map_err(Stop::Failed)?)
         }
-    };
-
-    let endpoint = Endpoint::new(server, http.endpoint.clone());
-    let mut router = endpoint.router().merge(endpoint.health_router());
-    match admin {
-        Some(admin) => serve_admin(admin, &endpoint),
-        None if http.gate.is_checked() || address.ip().is_loopback() => {
-            router = router.merge(endpoint.metrics_router())
-        }
-        None => {}
-    }
-    ready(&banner::listening(&http, address));
-    serve_until_signal(listener, router, &endpoint, &mut signals, http.limits).await;
-    Ok(())
+    })
 }
 
 /// It goes on during the drain, so that health checks see that.
-fn serve_admin(listener: Listener, endpoint: &Endpoint) {
+fn serve_admin(listener: Listener, mounts: &[Mounted]) {
     let address = listener.address();
-    info!("health and metrics: http://{address}/health, http://{address}/metrics");
+    for prefix in mounts.iter().map(|mount| &mount.http.prefix) {
+        info!("health and metrics: http://{address}{prefix}/health, http://{address}{prefix}/metrics");
+    }
     let host = if address.ip().is_loopback() { HostRule::Names(Vec::new()) } else { HostRule::Any };
-    tokio::spawn(listener.serve(endpoint.admin_router(&host), std::future::pending()));
+    tokio::spawn(listener.serve(routes::admin(mounts, &host), std::future::pending()));
 }
 
-async fn serve_until_signal(
-    listener: Listener,
-    router: Router,
-    endpoint: &Endpoint,
-    signals: &mut Signals,
-    limits: Limits,
-) {
+async fn serve_until_signal(listener: Listener, mounts: &[Mounted], signals: &mut Signals, limits: Limits) {
     let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
     let serving = async {
-        listener.serve(router, async { drop(stopped.await) }).await;
-        endpoint.finished().await;
+        listener.serve(routes::public(mounts), async { drop(stopped.await) }).await;
+        for mount in mounts {
+            mount.endpoint.finished().await;
+        }
     };
     let watching = async {
         signals.next().await;
         info!("finishing the calls in progress; a second signal stops at once");
-        endpoint.close();
+        mounts.iter().for_each(|mount| mount.endpoint.close());
         drop(stop);
         if tokio::time::timeout(limits.drain_deadline, signals.next()).await.is_err() {
             warn!("stopped with calls unanswered");

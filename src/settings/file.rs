@@ -3,16 +3,16 @@
 use std::{
     net::SocketAddr,
     num::{NonZeroU32, NonZeroU64, NonZeroUsize},
-    path::{Path, PathBuf},
+    path::PathBuf,
     time::Duration,
 };
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{bail, ensure};
 use serde::Deserialize;
 use toolyard_http::Algorithm;
 use toolyard_tools_godot::Profile;
 
-use super::{secret::Secret, variables};
+use super::secret::Secret;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -215,35 +215,6 @@ struct Android {
 }
 
 impl Config {
-    /// The file, with the variables laid over it. `own` names variables that are not settings.
-    ///
-    /// No message quotes a line or a value, since a secret may have been put where it does not belong.
-    pub(super) fn read(path: &Path, own: &[&str]) -> anyhow::Result<Self> {
-        let file = path.display();
-        let text = std::fs::read_to_string(path).with_context(|| format!("--config: cannot read {file}"))?;
-        let mut table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
-            let line = error
-                .span()
-                .and_then(|span| text.get(..span.start))
-                .map_or(1, |before| before.split('\n').count());
-            anyhow!("{file}:{line}: not valid TOML: {}", error.message())
-        })?;
-        let overridden = variables::apply(&mut table, own)?;
-        serde_path_to_error::deserialize(table).map_err(|error| {
-            let key = error.path().to_string();
-            let variable = overridden.iter().find(|(set, _)| key.starts_with(set));
-            let source = variable.map_or_else(|| file.to_string(), |(_, name)| format!("${name}"));
-            let reason = error.inner().message();
-            match reason.split_once(", expected ") {
-                Some((found, known)) if found.starts_with("unknown field") => {
-                    anyhow!("{source}: unknown key `{key}`; expected {known}")
-                }
-                Some((_, expected)) => anyhow!("{source}: `{key}` must be {expected}"),
-                None => anyhow!("{source}: `{key}`: {reason}"),
-            }
-        })
-    }
-
     /// Refuses what would promise a protection that there is not.
     pub(super) fn project_keys(&self) -> anyhow::Result<ProjectKeys> {
         let Process { boundary, trust, adapter } = &self.process;

@@ -3,7 +3,7 @@
 use std::{
     net::{IpAddr, SocketAddr, ToSocketAddrs},
     num::{NonZeroU32, NonZeroU64, NonZeroUsize},
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
@@ -15,11 +15,11 @@ use super::{
     secret::Secret,
 };
 
-#[derive(Default, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 pub(crate) struct Flags {
     /// A TOML file of settings; flags override it
-    #[arg(long, value_name = "FILE")]
-    pub(super) config: Option<PathBuf>,
+    #[arg(long, value_name = "FILE", help_heading = None::<&str>)]
+    config: Option<PathBuf>,
     #[command(flatten)]
     tools: ToolFlags,
     #[command(flatten)]
@@ -30,7 +30,7 @@ pub(crate) struct Flags {
     operations: OperationFlags,
 }
 
-#[derive(Default, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Tools")]
 struct ToolFlags {
     /// Offer only the tools that change nothing
@@ -53,7 +53,7 @@ struct ToolFlags {
     name: Option<String>,
 }
 
-#[derive(Default, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "HTTP")]
 struct HttpFlags {
     /// The port; 0 takes any that is free [default: $PORT, else 3000, or 3100 for design]
@@ -94,7 +94,7 @@ struct HttpFlags {
     origin: Option<String>,
 }
 
-#[derive(Default, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Limits")]
 struct LimitFlags {
     /// HTTP requests a minute from each caller [default: no limit]
@@ -123,7 +123,7 @@ struct LimitFlags {
     header_deadline: Option<Milliseconds>,
 }
 
-#[derive(Default, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Operation")]
 struct OperationFlags {
     /// Append a JSON line for each tool call to this file
@@ -146,6 +146,47 @@ struct OperationFlags {
     state_key_env: Option<String>,
 }
 
+/// Those that mean something for a single command.
+#[derive(Clone, clap::Args)]
+pub(crate) struct ShellFlags {
+    /// A TOML file of settings; flags override it
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Offer only the tools that change nothing
+    #[arg(long)]
+    read_only: bool,
+    /// How long a request or a design script may take [default: 30, and 10 for a script]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    deadline: Option<Milliseconds>,
+    /// Where Toolyard keeps its own files [default: the user's state folder]
+    #[arg(long, value_name = "DIR")]
+    state_dir: Option<PathBuf>,
+    #[arg(skip)]
+    only: Option<Vec<String>>,
+}
+
+impl ShellFlags {
+    pub(crate) fn narrowed_to(self, only: Option<Vec<String>>) -> Self {
+        Self { only, ..self }
+    }
+}
+
+impl From<ShellFlags> for Flags {
+    fn from(ShellFlags { config, read_only, deadline, state_dir, only }: ShellFlags) -> Self {
+        Self {
+            config,
+            tools: ToolFlags { read_only, tools: only, ..ToolFlags::default() },
+            limits: LimitFlags { deadline, ..LimitFlags::default() },
+            operations: OperationFlags {
+                state_dir,
+                log_level: Some(LogLevel::Warn),
+                ..OperationFlags::default()
+            },
+            ..Self::default()
+        }
+    }
+}
+
 /// Lays each flag that was given over its key.
 macro_rules! overlay {
     ($($key:expr => $flag:expr),+ $(,)?) => {{
@@ -156,6 +197,15 @@ macro_rules! overlay {
 impl Flags {
     pub(crate) fn only_config(path: PathBuf) -> Self {
         Self { config: Some(path), ..Self::default() }
+    }
+
+    pub(crate) fn config(&self) -> Option<&Path> {
+        self.config.as_deref()
+    }
+
+    /// A flag that was given, and that cannot be right for several toolsets at once.
+    pub(super) fn of_one_toolset(&self) -> Option<&'static str> {
+        self.http.path.as_ref().map(|_| "--path").or(self.tools.tools.as_ref().map(|_| "--tools"))
     }
 
     /// Lets OpenPencil's variables stand in for the flags that are not given. `HOST` counts only with

@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 use secrecy::SecretString;
 use serde::{Deserialize, Deserializer, de::Error};
 
-use crate::platform;
+use crate::{platform, text};
 
 const MAX_BYTES: u64 = 64 << 10;
 
@@ -33,11 +33,8 @@ impl Secret {
         let (source, text) = match self {
             Self::Env { var } => (variable_name(var), std::env::var(var).unwrap_or_default()),
             Self::File { path } => {
-                let mut text = String::new();
-                let read = platform::open_secret(path)
-                    .and_then(|file| file.take(MAX_BYTES).read_to_string(&mut text));
-                read.with_context(|| path.display().to_string())?;
-                (path.display().to_string(), text)
+                let text = platform::open_secret(path).and_then(|file| text::read(file.take(MAX_BYTES)));
+                (path.display().to_string(), text.with_context(|| path.display().to_string())?)
             }
         };
         let secret = text.trim_start_matches('\u{feff}').trim();

@@ -85,14 +85,7 @@ pub(super) fn apply(table: &mut Table, own: &[&str]) -> anyhow::Result<Vec<(&'st
         set.push((whole, name));
     }
     let holds_secret = |name: &str| {
-        let variable = |choice: &str| {
-            choice
-                .split('.')
-                .try_fold(&*table, |table, key| table.get(key)?.as_table())?
-                .get("env")?
-                .get("var")?
-                .as_str()
-        };
+        let variable = |choice: &str| super::source::at(table, choice)?.get("env")?.get("var")?.as_str();
         CHOICES.into_iter().any(|choice| variable(choice) == Some(name))
     };
     match unknown.iter().find(|name| !own.contains(&name.as_str()) && !holds_secret(name)) {

@@ -10,7 +10,9 @@ mod load;
 mod process;
 mod search;
 mod server;
+mod soak;
 mod table;
+mod tools;
 mod upstream;
 
 use std::{path::PathBuf, time::Duration};
@@ -31,6 +33,9 @@ pub(crate) struct Arguments {
     /// Measure Toolyard alone, for a quick look while tuning
     #[arg(long)]
     alone: bool,
+    /// With `tools`, one list of calls: api, search, design, workspace or godot
+    #[arg(long)]
+    only: Option<String>,
     /// A folder of .fig files that Figma wrote
     #[arg(long, env = "FIGMA_FILES")]
     designs: Option<PathBuf>,
@@ -56,6 +61,10 @@ enum Suite {
     Godot,
     /// A thousand connections for a minute
     Load,
+    /// Every tool, on inputs of three sizes
+    Tools,
+    /// Ten minutes of mixed load on all three toolsets
+    Soak,
 }
 
 impl Arguments {
@@ -99,20 +108,26 @@ pub(crate) fn run(shell: &Shell, programs: &Programs<'_>, arguments: &Arguments)
         let measured = runtime.block_on(bench.run(&std::path::absolute(designs)?));
         measured.and(shell.remove_path(folder).map_err(Into::into))?;
     }
-    if arguments.wants(Suite::Godot) {
+    let with_godot = |name: &str, has_peers: bool| {
         let (godot, folder) =
-            (arguments.godot.as_ref().context("the Godot suite needs --godot")?, built.join("godot-bench"));
-        let peers = (!arguments.alone)
-            .then(|| anyhow::Ok((programs.conda()?.join("node"), programs.godot_peers()?)))
-            .transpose()?;
+            (arguments.godot.as_ref().context("that suite needs --godot")?, built.join(name));
+        let peers = has_peers.then(|| anyhow::Ok((programs.conda()?.join("node"), programs.godot_peers()?)));
         shell.remove_path(&folder)?;
-        let bench = godot::Bench {
+        anyhow::Ok(godot::Bench {
             toolyard: built.join("toolyard"),
             godot: std::path::absolute(godot)?,
-            peers,
+            peers: peers.transpose()?,
             folder: shell.create_dir(&folder)?,
-        };
-        runtime.block_on(bench.run())?;
+        })
+    };
+    if arguments.wants(Suite::Godot) {
+        runtime.block_on(with_godot("godot-bench", !arguments.alone)?.run())?;
+    }
+    if arguments.wants(Suite::Tools) {
+        runtime.block_on(tools::run(&with_godot("tools-bench", false)?, arguments.only.as_deref()))?;
+    }
+    if arguments.wants(Suite::Soak) {
+        runtime.block_on(soak::run(&with_godot("soak-bench", false)?, Duration::from_secs(600)))?;
     }
     if arguments.wants(Suite::Load) {
         runtime.block_on(load::run(built))?;

@@ -1,6 +1,7 @@
 //! Development tasks: `cargo xtask --help`.
 
 mod bench;
+mod fuzz;
 mod programs;
 
 use std::path::PathBuf;
@@ -45,6 +46,14 @@ enum Task {
         #[arg(env = "GODOT")]
         godot: PathBuf,
     },
+    /// Fuzz our parsers, with a C++ compiler at hand. Inputs and findings stay in target/fuzzing
+    Fuzz {
+        /// fig, godot_text, json_rpc or openapi [default: each]
+        target: Option<String>,
+        /// For each target
+        #[arg(long, default_value_t = 600)]
+        seconds: u32,
+    },
     /// Measure Toolyard beside its peers, on Linux
     Bench(bench::Arguments),
 }
@@ -72,6 +81,7 @@ fn main() -> anyhow::Result<()> {
                 .run()?)
         }
         Task::GodotFacts { godot } => godot_facts(&shell, &godot),
+        Task::Fuzz { target, seconds } => fuzz::run(&shell, seconds, target.as_deref()),
         Task::Bench(arguments) => bench::run(&shell, &programs, &arguments),
     }
 }

@@ -10,7 +10,7 @@ use axum::{
     body::Body,
     extract::{Request, State},
     response::{IntoResponse, Response},
-    routing::any,
+    routing::{MethodRouter, any},
 };
 use futures_util::FutureExt;
 use http::{HeaderValue, Method, StatusCode, header, request::Parts};
@@ -59,18 +59,27 @@ impl Endpoint {
     /// A route for each of [`Settings::paths`], and with [`Credential::Oidc`] the metadata that tells
     /// clients where to get a token.
     pub fn router(&self) -> Router {
+        match self.0.guards.access.credential {
+            Credential::Oidc(_) => self
+                .mcp_router()
+                .route(oidc::METADATA_PATH, self.metadata_route())
+                .route(&format!("{}/{{*resource}}", oidc::METADATA_PATH), self.metadata_route()),
+            _ => self.mcp_router(),
+        }
+    }
+
+    /// [`Settings::paths`] alone, for one of several endpoints in an app.
+    pub fn mcp_router(&self) -> Router {
         let paths = self.0.settings.paths.iter().map(|path| path.as_str().trim_end_matches('/'));
         let paths: std::collections::BTreeSet<String> =
             paths.flat_map(|path| [path.into(), format!("{path}/")]).collect();
         let mount = |router: Router<Self>, path: &String| router.route(path, any(answer));
-        let router = paths.iter().filter(|path| !path.is_empty()).fold(Router::new(), mount);
-        match self.0.guards.access.credential {
-            Credential::Oidc(_) => router
-                .route(oidc::METADATA_PATH, any(describe))
-                .route(&format!("{}/{{*resource}}", oidc::METADATA_PATH), any(describe)),
-            _ => router,
-        }
-        .with_state(self.clone())
+        paths.iter().filter(|path| !path.is_empty()).fold(Router::new(), mount).with_state(self.clone())
+    }
+
+    /// The metadata alone, to be put at [`OidcSettings::metadata_path`](crate::OidcSettings::metadata_path).
+    pub fn metadata_route(&self) -> MethodRouter {
+        any(describe).with_state(self.clone())
     }
 
     /// What every route does around its own work: preflights, CORS headers and counting.
@@ -99,6 +108,11 @@ impl Endpoint {
     pub fn close(&self) {
         self.0.is_closing.store(true, Ordering::Relaxed);
         self.0.server.close();
+    }
+
+    /// Whether it has been closed.
+    pub fn is_closing(&self) -> bool {
+        self.0.is_closing.load(Ordering::Relaxed)
     }
 
     /// Waits for the calls whose clients have hung up.

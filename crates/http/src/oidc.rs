@@ -60,6 +60,14 @@ pub struct OidcSettings {
     pub metadata: serde_json::Map<String, Value>,
 }
 
+impl OidcSettings {
+    /// Where clients are sent for the metadata of this resource.
+    pub fn metadata_path(&self) -> String {
+        let resource = Url::parse(&self.resource);
+        format!("{METADATA_PATH}{}", resource.as_ref().map_or("", |url| url.path().trim_end_matches('/')))
+    }
+}
+
 /// A verifier that keeps the issuer's keys current. Clones share them.
 #[derive(Clone)]
 pub struct Oidc(Arc<Verifier>);
@@ -91,11 +99,7 @@ impl Oidc {
         let unusable =
             || OidcError::new(&settings.resource, "the resource URL or a scope cannot stand in a header");
         let resource = Url::parse(&settings.resource).map_err(|_| unusable())?;
-        let metadata = format!(
-            "{}{METADATA_PATH}{}",
-            resource.origin().ascii_serialization(),
-            resource.path().trim_end_matches('/')
-        );
+        let metadata = resource.origin().ascii_serialization() + &settings.metadata_path();
         let scope = if settings.scopes.is_empty() {
             String::new()
         } else {

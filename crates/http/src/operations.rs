@@ -1,7 +1,5 @@
 //! `/health` and `/metrics`, beside the MCP endpoint or on a listener of their own.
 
-use std::sync::atomic::Ordering;
-
 use axum::{
     Router,
     extract::State,
@@ -43,7 +41,7 @@ impl Endpoint {
     }
 
     fn health(&self) -> Response {
-        let is_closing = self.0.is_closing.load(Ordering::Relaxed);
+        let is_closing = self.is_closing();
         let mut body = json!({
             "status": if is_closing { "stopping" } else { "ok" },
             "version": env!("CARGO_PKG_VERSION"),

@@ -86,12 +86,23 @@ impl Offered {
 
     /// The tool, or why there is none.
     pub(crate) fn tool(&self, name: &str) -> Result<&Listed, String> {
-        let problem = match self.positions.get(name) {
+        let name = match self.positions.get(name) {
             Some(Some(at)) => return Ok(&self.tools[*at]),
-            Some(None) => "is switched off on this server",
-            None => "is not a tool here",
+            Some(None) => return Err(format!("{name} is switched off on this server")),
+            None => &name[..name.floor_char_boundary(200)],
         };
-        Err(format!("{} {problem}", &name[..name.floor_char_boundary(200)]))
+        let likeness = |listed: &Listed| {
+            strsim::normalized_damerau_levenshtein(&listed.name.to_lowercase(), &name.to_lowercase())
+        };
+        let nearest = self
+            .tools
+            .iter()
+            .map(|listed| (likeness(listed), &listed.name))
+            .max_by(|a, b| a.0.total_cmp(&b.0));
+        let hint = nearest
+            .filter(|(likeness, _)| *likeness >= 0.7)
+            .map(|(_, near)| format!(" (did you mean {near}?)"));
+        Err(format!("{name} is not a tool here{}", hint.unwrap_or_default()))
     }
 
     /// Whether the toolset has such a tool, offered or not.

@@ -148,6 +148,11 @@ impl Server {
         self.catalog().offered.tools.iter().map(|listed| (listed.name.clone(), listed.tool.effect)).collect()
     }
 
+    /// The schema of the tool that answers to `name`, or why there is none.
+    pub fn input_schema(&self, name: &str) -> Result<serde_json::Value, String> {
+        Ok(json!(self.catalog().offered.tool(name)?.tool.schema.json()))
+    }
+
     /// Whether they are found by search, and not listed.
     pub fn has_tool_search(&self) -> bool {
         self.0.options.tool_search

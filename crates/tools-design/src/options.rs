@@ -18,6 +18,8 @@ pub struct Options {
     pub allow_scripts: bool,
     /// Whether to write no exports. The tools that could then count as reading, and so a read-only server lists them.
     pub read_only: bool,
+    /// Whether unsaved edits get recovery files.
+    pub keeps_unsaved: bool,
     /// How long a script or JSX may run.
     pub script_deadline: Duration,
     /// Folders of fonts, besides the system's.
@@ -40,6 +42,7 @@ impl Options {
             script_worker,
             allow_scripts: false,
             read_only: false,
+            keeps_unsaved: true,
             script_deadline: Duration::from_secs(10),
             font_folders: Vec::new(),
             max_bytes: 64 << 10,

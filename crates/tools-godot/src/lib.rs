@@ -24,12 +24,14 @@ mod tool;
 mod tools;
 mod toolset;
 mod usage;
+mod verdict;
 mod versions;
 mod worker;
 mod workspace;
 
 pub use options::{Options, Profile, Start};
 pub use toolset::GodotToolset;
+pub use verdict::has_passed;
 
 type Json = serde_json::Value;
 

@@ -34,6 +34,7 @@ pub(super) struct Connection {
     sender: http1::SendRequest<Full<Bytes>>,
     pub(super) headers: HeaderMap,
     port: u16,
+    path: &'static str,
     /// For a server that answers on the GET stream rather than to the POST.
     stream: Option<Incoming>,
 }
@@ -45,6 +46,10 @@ impl Client {
     }
 
     pub(super) async fn http(port: u16, bearer: Option<&str>) -> anyhow::Result<Self> {
+        Self::http_at(port, "/mcp", bearer).await
+    }
+
+    pub(super) async fn http_at(port: u16, path: &'static str, bearer: Option<&str>) -> anyhow::Result<Self> {
         let mut headers = HeaderMap::new();
         headers.insert("host", format!("127.0.0.1:{port}").parse()?);
         headers.insert("content-type", HeaderValue::from_static("application/json"));
@@ -53,7 +58,13 @@ impl Client {
         if let Some(bearer) = bearer {
             headers.insert("authorization", format!("Bearer {bearer}").parse()?);
         }
-        Ok(Self::Http(Box::new(Connection { sender: connect(port).await?, headers, port, stream: None })))
+        Ok(Self::Http(Box::new(Connection {
+            sender: connect(port).await?,
+            headers,
+            port,
+            path,
+            stream: None,
+        })))
     }
 
     pub(super) async fn initialize(&mut self) -> anyhow::Result<()> {
@@ -89,7 +100,10 @@ impl Client {
 
 impl Connection {
     async fn post(&mut self, message: String) -> anyhow::Result<Response<Incoming>> {
-        let response = send(&mut self.sender, Method::POST, &self.headers, message).await?;
+        if self.sender.is_closed() {
+            self.sender = connect(self.port).await?;
+        }
+        let response = send(&mut self.sender, Method::POST, self.path, &self.headers, message).await?;
         if let Some(session) = response.headers().get("mcp-session-id") {
             self.headers.insert("mcp-session-id", session.clone());
         }
@@ -105,9 +119,11 @@ impl Connection {
         }
         if self.stream.is_none() {
             // The first answer may have been lost while no stream was open.
-            let (mut other, headers) = (connect(self.port).await?, self.headers.clone());
+            let (mut other, path, headers) = (connect(self.port).await?, self.path, self.headers.clone());
             let opening =
-                tokio::spawn(async move { send(&mut other, Method::GET, &headers, String::new()).await });
+                tokio::spawn(
+                    async move { send(&mut other, Method::GET, path, &headers, String::new()).await },
+                );
             tokio::time::sleep(std::time::Duration::from_millis(200)).await;
             self.post(message).await?.collect().await?;
             self.stream = Some(opening.await??.into_body());
@@ -134,10 +150,11 @@ async fn connect(port: u16) -> anyhow::Result<http1::SendRequest<Full<Bytes>>> {
 async fn send(
     sender: &mut http1::SendRequest<Full<Bytes>>,
     method: Method,
+    path: &str,
     headers: &HeaderMap,
     body: String,
 ) -> anyhow::Result<Response<Incoming>> {
-    let mut request = http::Request::builder().method(method).uri("/mcp").body(Full::from(body))?;
+    let mut request = http::Request::builder().method(method).uri(path).body(Full::from(body))?;
     *request.headers_mut() = headers.clone();
     sender.ready().await?;
     Ok(sender.send_request(request).await?)

@@ -67,6 +67,24 @@ fn scene(at: usize, nodes: usize) -> String {
     text + "\n[connection signal=\"moved\" from=\".\" to=\".\" method=\"step_0\"]\n"
 }
 
+pub(super) fn write_project(project: &Path, scenes: usize, nodes: usize) -> anyhow::Result<()> {
+    for at in 0..scenes {
+        let folder = project.join(format!("set{}", at / 100));
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join(format!("actor{at}.gd")), script(at))?;
+        fs::write(
+            folder.join(format!("actor{at}.gd.uid")),
+            format!("uid://c{}\n", format!("{at:05}").replace('9', "k")),
+        )?;
+        fs::write(folder.join(format!("actor{at}.tscn")), scene(at, nodes))?;
+    }
+    fs::write(
+        project.join("project.godot"),
+        "config_version=5\n\n[application]\n\nrun/main_scene=\"res://set0/actor1.tscn\"\n",
+    )?;
+    Ok(())
+}
+
 impl Bench {
     pub(super) async fn run(&self) -> anyhow::Result<()> {
         let table = Table::start("Godot, median ms", &["Toolyard", "coding-solo", "godot-mcp-runtime"], 2);
@@ -87,24 +105,10 @@ impl Bench {
 
     fn project(&self, name: &str, scenes: usize, nodes: usize) -> anyhow::Result<PathBuf> {
         let project = self.folder.join(name);
-        for at in 0..scenes {
-            let folder = project.join(format!("set{}", at / 100));
-            fs::create_dir_all(&folder)?;
-            fs::write(folder.join(format!("actor{at}.gd")), script(at))?;
-            fs::write(
-                folder.join(format!("actor{at}.gd.uid")),
-                format!("uid://c{}\n", format!("{at:05}").replace('9', "k")),
-            )?;
-            fs::write(folder.join(format!("actor{at}.tscn")), scene(at, nodes))?;
-        }
-        fs::write(
-            project.join("project.godot"),
-            "config_version=5\n\n[application]\n\nrun/main_scene=\"res://set0/actor1.tscn\"\n",
-        )?;
-        Ok(project)
+        write_project(&project, scenes, nodes).map(|()| project)
     }
 
-    fn command(&self, program: &Path) -> Command {
+    pub(super) fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         for kind in ["CONFIG", "DATA", "CACHE"] {
             command.env(format!("XDG_{kind}_HOME"), self.folder.join(kind));

@@ -35,8 +35,30 @@ impl Process {
         Ok(process)
     }
 
+    fn entry(&self, name: &str) -> anyhow::Result<String> {
+        Ok(format!("/proc/{}/{name}", self.0.id().context("the server has ended")?))
+    }
+
     fn read(&self, file: &str) -> anyhow::Result<String> {
-        Ok(std::fs::read_to_string(format!("/proc/{}/{file}", self.0.id().context("the server has ended")?))?)
+        Ok(std::fs::read_to_string(self.entry(file)?)?)
+    }
+
+    /// The entries of one of its folders, such as `fd`.
+    pub(super) fn count(&self, folder: &str) -> anyhow::Result<usize> {
+        Ok(std::fs::read_dir(self.entry(folder)?)?.count())
+    }
+
+    /// Those that have ended and are not waited for count too.
+    pub(super) fn children(&self) -> anyhow::Result<usize> {
+        let own = self.0.id().context("the server has ended")?.to_string();
+        let stats = std::fs::read_dir("/proc")?
+            .flatten()
+            .flat_map(|entry| std::fs::read_to_string(entry.path().join("stat")));
+        Ok(stats
+            .filter(|stat| {
+                stat.rsplit(')').next().and_then(|rest| rest.split_whitespace().nth(1)) == Some(&own)
+            })
+            .count())
     }
 
     /// User and system time of all its threads.

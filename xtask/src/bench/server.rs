@@ -1,8 +1,12 @@
 //! A server with a client, for timing single calls.
 
-use std::time::Instant;
+use std::{
+    collections::HashMap,
+    ops::{Deref, DerefMut},
+    time::Instant,
+};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use serde_json::{Value, json};
 use tokio::process::Command;
 
@@ -14,7 +18,13 @@ use super::{
 
 pub(super) struct Server {
     pub(super) process: Process,
+    caller: Caller,
+}
+
+/// A client that has shaken hands.
+pub(super) struct Caller {
     client: Client,
+    pub(super) calls: usize,
 }
 
 pub(super) fn milliseconds(since: Instant) -> f64 {
@@ -27,7 +37,7 @@ impl Server {
         mut command: Command,
         http: Option<impl FnOnce(u16) -> [String; N]>,
     ) -> anyhow::Result<Self> {
-        let (process, mut client) = if let Some(arguments) = http {
+        let (process, client) = if let Some(arguments) = http {
             let port = free_port()?;
             command.args(arguments(port));
             (Process::listening(command, port).await?, Client::http(port, None).await?)
@@ -36,25 +46,58 @@ impl Server {
             let client = Client::stdio(&mut process)?;
             (process, client)
         };
+        Ok(Self { process, caller: Caller::greet(client).await? })
+    }
+}
+
+impl Deref for Server {
+    type Target = Caller;
+
+    fn deref(&self) -> &Caller {
+        &self.caller
+    }
+}
+
+impl DerefMut for Server {
+    fn deref_mut(&mut self) -> &mut Caller {
+        &mut self.caller
+    }
+}
+
+impl Caller {
+    pub(super) async fn greet(mut client: Client) -> anyhow::Result<Self> {
         client.initialize().await?;
-        Ok(Self { process, client })
+        Ok(Self { client, calls: 0 })
     }
 
-    async fn ask(&mut self, tool: &str, arguments: Value) -> anyhow::Result<(f64, Value)> {
+    /// Whether each tool only reads.
+    pub(super) async fn tools(&mut self) -> anyhow::Result<HashMap<String, bool>> {
+        let listed = client::result(&self.client.request("tools/list", "{}").await?)?;
+        let entry =
+            |tool: &Value| Some((tool["name"].as_str()?.into(), tool["annotations"]["readOnlyHint"] == true));
+        Ok(listed["tools"].as_array().into_iter().flatten().filter_map(entry).collect())
+    }
+
+    /// The milliseconds that a call takes, and its answer if that is JSON.
+    pub(super) async fn timed(&mut self, tool: &str, arguments: Value) -> anyhow::Result<(f64, Value)> {
         let (params, started) = (json!({"name": tool, "arguments": arguments}).to_string(), Instant::now());
         let reply = self.client.request("tools/call", &params).await?;
         let (took, result) = (milliseconds(started), client::result(&reply)?);
         ensure!(
             result.is_object() && result["isError"] != true,
-            "{tool} failed: {}",
+            "{tool} failed: {:.600}",
             String::from_utf8_lossy(&reply)
         );
-        Ok((took, result))
+        self.calls += 1;
+        Ok((
+            took,
+            serde_json::from_str(result["content"][0]["text"].as_str().unwrap_or_default())
+                .unwrap_or_default(),
+        ))
     }
 
     pub(super) async fn call(&mut self, tool: &str, arguments: Value) -> anyhow::Result<Value> {
-        let (_, result) = self.ask(tool, arguments).await?;
-        Ok(serde_json::from_str(result["content"][0]["text"].as_str().context("no text")?)?)
+        Ok(self.timed(tool, arguments).await?.1)
     }
 
     /// The median time of `runs` calls, in milliseconds.
@@ -66,7 +109,7 @@ impl Server {
     ) -> anyhow::Result<f64> {
         let mut times = Vec::new();
         for run in 0..runs {
-            times.push(self.ask(tool, arguments(run)).await?.0);
+            times.push(self.timed(tool, arguments(run)).await?.0);
         }
         Ok(median(times))
     }

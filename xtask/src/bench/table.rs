@@ -31,6 +31,6 @@ impl Table {
     }
 }
 
-fn rounded(figure: f64) -> String {
+pub(super) fn rounded(figure: f64) -> String {
     format!("{figure:.*}", if figure < 1.0 { 2 } else { usize::from(figure < 100.0) })
 }

@@ -144,6 +144,9 @@ impl Store {
 
     /// The caller's unsaved work, newest first: in documents that it has turned away from, and in recovery files that no server holds.
     pub(crate) async fn recoverable(self: &Arc<Self>, call: &Call) -> Outcome<Vec<Json>> {
+        if !self.options.keeps_unsaved {
+            return Ok(Vec::new());
+        }
         let ids = call.session::<Desk>().map(|desk| desk.0.lock().clone()).unwrap_or_default();
         let left = |open: &Arc<Open>| {
             let Summary { path, unsaved, nodes, desk, used, .. } = open.summary.lock().clone();

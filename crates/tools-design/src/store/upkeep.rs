@@ -50,7 +50,7 @@ impl Store {
 
     async fn protect(self: &Arc<Self>, is_last: bool) {
         let mut writing = JoinSet::new();
-        for open in self.all() {
+        for open in self.all().into_iter().filter(|_| self.options.keeps_unsaved) {
             // If the recovery file is being written, the next round will see to it.
             let kept = open.recovery.try_lock().map(|recovery| recovery.state);
             if is_last || kept.is_some_and(|kept| kept != open.summary.lock().unsaved) {

@@ -1,0 +1,10 @@
+//! `toolyard tools` and `toolyard call`: a toolset in this process, for shells and CI.
+
+mod arguments;
+mod call;
+mod files;
+mod session;
+mod table;
+mod tools;
+
+pub(crate) use self::{call::Call, session::Session, tools::Tools};

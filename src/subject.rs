@@ -1,0 +1,36 @@
+//! What is served, with the options of its toolset.
+
+use std::path::PathBuf;
+
+use crate::{
+    api, design, godot,
+    launch::{Service, Stop},
+    settings::{Defaults, Settings, Transport},
+};
+
+pub(crate) enum Subject {
+    Api(api::Sources, Box<api::Options>),
+    Design(design::Options),
+    /// Without a folder, the settings name the project.
+    Godot(Option<PathBuf>, godot::Options),
+}
+
+impl Subject {
+    /// What it decides for itself when it is served on `transport`.
+    pub(crate) fn defaults(&self, transport: Transport) -> Defaults {
+        let own = match self {
+            Self::Api(_, options) => options.defaults(),
+            Self::Design(_) => Defaults::new(transport, 3000),
+            Self::Godot(..) => godot::defaults(),
+        };
+        Defaults { named: Some(transport), port: 3000, ..own }
+    }
+
+    pub(crate) async fn open(self, settings: Settings) -> Result<Service, Stop> {
+        match self {
+            Self::Api(sources, options) => options.open(sources, settings).await,
+            Self::Design(options) => options.open(settings),
+            Self::Godot(project, options) => options.open(project, None, settings),
+        }
+    }
+}
