@@ -27,7 +27,9 @@ pub(crate) fn check<'h>(all: impl IntoIterator<Item = &'h Http>) -> anyhow::Resu
     let (mut taken, mut issuers) = (HashSet::new(), HashMap::new());
     for http in all {
         let own = ["health", "metrics"].map(|page| format!("{}/{page}", http.prefix));
-        for path in http.endpoint.paths.iter().map(ToString::to_string).chain(own).collect::<HashSet<_>>() {
+        for path in
+            http.endpoint.paths.iter().map(ToString::to_string).collect::<HashSet<_>>().into_iter().chain(own)
+        {
             ensure!(taken.insert(path.clone()), "two mounts would answer at {path}; change `http.paths`");
         }
         if let Gate::Oidc(oidc) = &http.gate {

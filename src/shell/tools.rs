@@ -73,6 +73,7 @@ struct Form {
 #[serde(rename_all = "camelCase")]
 struct Listed {
     name: String,
+    title: Option<String>,
     description: String,
     input_schema: Value,
     annotations: Value,
@@ -110,7 +111,7 @@ impl Listed {
 
     fn row(&self) -> Vec<String> {
         let first = self.description.lines().next().unwrap_or_default();
-        let sentence = first.split_inclusive(". ").next().unwrap_or_default();
+        let sentence = self.title.as_deref().or(first.split_inclusive(". ").next()).unwrap_or_default();
         let gist = match sentence.char_indices().nth(GIST) {
             Some((end, _)) => format!("{}…", &sentence[..end]),
             None => sentence.into(),

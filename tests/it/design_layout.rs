@@ -223,3 +223,56 @@ fn an_instance_follows_its_master_on_each_side_and_its_own_mode() {
     design.call("reparent_node", json!({"id": id, "parent_id": "0:1"}));
     assert_eq!(design.frame(&id), [0., 0., 400., 10.]);
 }
+
+#[test]
+fn a_batch_that_puts_off_layout_gives_what_single_calls_give() {
+    let jsx = "<Frame name='top' flex='col' p={4} gap={2}><Frame name='row' flex='row' w={90} wrap><Text name='a'>Hi</Text>\
+        <Text name='b' w='fill'>Hi</Text></Frame><Group name='group'><Text name='c'>Hi</Text><Rect name='d' x={9} /></Group>\
+        <Component name='master' flex='row'><Text name='e'>Hi</Text></Component></Frame>";
+    for seed in 0..12 {
+        let (mut random, mut designs) =
+            (fastrand::Rng::with_seed(seed), [Design::with(jsx), Design::with(jsx)]);
+        let step = |_| {
+            let (text, stack) =
+                (random.choice(["@a", "@b", "@c", "@e"]), random.choice(["@top", "@row", "@master"]));
+            let (tool, arguments) = match random.u8(..6) {
+                0 => ("set_text", json!({"id": text, "text": "word ".repeat(random.usize(1..9))})),
+                1 => ("set_font", json!({"id": text, "size": random.u8(6..40)})),
+                2 => ("set_stroke", json!({"id": stack, "color": "#000", "weight": random.u8(1..5)})),
+                3 => (
+                    "create_shape",
+                    json!({"type": "ELLIPSE", "x": 0, "y": 0, "width": random.u8(1..), "height": 7, "parent_id": stack}),
+                ),
+                4 => ("create_instance", json!({"component_id": "@master", "parent_id": "@row"})),
+                _ => ("node_move", json!({"id": "@d", "x": random.i8(..), "y": 3})),
+            };
+            json!({"tool": tool, "arguments": arguments})
+        };
+        let mut steps: Vec<_> = (0..12).map(step).collect();
+        steps.iter_mut().for_each(|step| designs[0].resolve(step));
+        designs[0].call("batch_update", json!({"operations": steps}));
+        steps.iter().for_each(|step| {
+            drop(designs[1].call(step["tool"].as_str().unwrap(), step["arguments"].clone()))
+        });
+        let [batched, single] = designs.map(|mut design| design.node("@top"));
+        assert_eq!(batched, single, "seed {seed}");
+    }
+}
+
+#[test]
+fn thousands_of_siblings_can_be_gridded_queried_and_converted() {
+    let mut design = Design::with(
+        "<Frame name='all' columns={4}>{Array.from({length: 3000}, () => <Frame w={5} h={5} />)}</Frame>",
+    );
+    let ids = design.eval("return figma.currentPage.children[0].children.map(child => child.id)");
+    assert_eq!(design.frame(ids[2999].as_str().unwrap()), [15.0, 3745.0, 5.0, 5.0]);
+    let next = design
+        .call("query_nodes", json!({"selector": "/*/*/following-sibling::*[2]/preceding-sibling::FRAME[1]"}));
+    assert_eq!((&next["count"], &next["nodes"][0]["id"]), (&json!(2998), &ids[1]));
+    assert!(
+        design.call("node_to_component", json!({"ids": ids}))["truncated"]
+            .as_str()
+            .unwrap()
+            .contains("all 3000")
+    );
+}

@@ -14,7 +14,7 @@ pub fn program() -> PathBuf {
 }
 
 pub fn sample() -> Game {
-    Game::copy_of(concat!(env!("CARGO_MANIFEST_DIR"), "/src/demo/game").as_ref())
+    Game::sample()
 }
 
 /// Keeps a server or an engine away from the user's display and folders.

@@ -177,4 +177,12 @@ fn engine_methods_change_their_own_lines_alone() {
     );
     assert_eq!(godot.game.read("old.tres"), renewed);
     has(&godot.call("resource.update", json!({"target": "set.tres"})), json!({"changed": false}));
+
+    let segments = format!("segments = PackedVector2Array({}0, 0, 1, 1)\n", "100, 200, ".repeat(1000));
+    godot.game.write(
+        "long.tres",
+        format!("[gd_resource type=\"ConcavePolygonShape2D\" format=3]\n\n[resource]\n{segments}"),
+    );
+    godot.call("resource.update", json!({"target": "long.tres"}));
+    assert!(godot.game.read("long.tres").ends_with(&segments));
 }

@@ -4,6 +4,7 @@
 
 mod conformance;
 mod design_exports;
+mod disks;
 mod examples;
 mod figma;
 mod gitea;

@@ -43,6 +43,11 @@ impl Game {
         game
     }
 
+    /// The demo's.
+    pub fn sample() -> Self {
+        Self::copy_of(concat!(env!("CARGO_MANIFEST_DIR"), "/src/demo/game").as_ref())
+    }
+
     pub fn copy_of(project: &Path) -> Self {
         let game = Self::new("");
         files_in(project).iter().for_each(|file| {

@@ -8,6 +8,7 @@ mod http;
 mod issuer;
 pub mod pictures;
 mod process;
+mod samples;
 mod stdio;
 
 use std::time::{Duration, Instant};
@@ -21,6 +22,7 @@ pub use self::{
     http::{Http, Response},
     issuer::{Issuer, RESOURCE},
     process::{Process, failure, free_port, refusal, toolyard},
+    samples::Samples,
     stdio::Stdio,
 };
 

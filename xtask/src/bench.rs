@@ -6,6 +6,7 @@ mod design;
 mod echo;
 mod godot;
 mod kernel;
+mod limits;
 mod load;
 mod process;
 mod search;
@@ -33,7 +34,7 @@ pub(crate) struct Arguments {
     /// Measure Toolyard alone, for a quick look while tuning
     #[arg(long)]
     alone: bool,
-    /// With `tools`, one list of calls: api, search, design, workspace or godot
+    /// With `tools`, one list of calls: api, search, design, workspace or godot. With `limits`, a part of their names
     #[arg(long)]
     only: Option<String>,
     /// A folder of .fig files that Figma wrote
@@ -65,6 +66,8 @@ enum Suite {
     Tools,
     /// Ten minutes of mixed load on all three toolsets
     Soak,
+    /// The stated limits, just under and far over
+    Limits,
 }
 
 impl Arguments {
@@ -128,6 +131,9 @@ pub(crate) fn run(shell: &Shell, programs: &Programs<'_>, arguments: &Arguments)
     }
     if arguments.wants(Suite::Soak) {
         runtime.block_on(soak::run(&with_godot("soak-bench", false)?, Duration::from_secs(600)))?;
+    }
+    if arguments.wants(Suite::Limits) {
+        runtime.block_on(limits::run(built, arguments.only.as_deref()))?;
     }
     if arguments.wants(Suite::Load) {
         runtime.block_on(load::run(built))?;

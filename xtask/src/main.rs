@@ -1,7 +1,9 @@
 //! Development tasks: `cargo xtask --help`.
 
 mod bench;
+mod cross;
 mod fuzz;
+mod install;
 mod programs;
 
 use std::path::PathBuf;
@@ -46,6 +48,12 @@ enum Task {
         #[arg(env = "GODOT")]
         godot: PathBuf,
     },
+    /// Install with `cargo install` into target/installed, and try the result
+    Install { from: install::From },
+    /// Have a built program do a job with each toolset
+    Smoke { program: PathBuf },
+    /// Run clippy for Windows and macOS
+    Cross,
     /// Fuzz our parsers, with a C++ compiler at hand. Inputs and findings stay in target/fuzzing
     Fuzz {
         /// fig, godot_text, json_rpc or openapi [default: each]
@@ -81,6 +89,9 @@ fn main() -> anyhow::Result<()> {
                 .run()?)
         }
         Task::GodotFacts { godot } => godot_facts(&shell, &godot),
+        Task::Install { from } => install::run(&shell, from),
+        Task::Smoke { program } => install::smoke(&shell, &program),
+        Task::Cross => cross::run(&shell, &programs),
         Task::Fuzz { target, seconds } => fuzz::run(&shell, seconds, target.as_deref()),
         Task::Bench(arguments) => bench::run(&shell, &programs, &arguments),
     }
@@ -100,6 +111,8 @@ fn lint(shell: &Shell, programs: &Programs<'_>) -> anyhow::Result<()> {
     cmd!(shell, "cargo clippy --workspace --all-targets --all-features --locked -- -D warnings").run()?;
     cmd!(shell, "cargo doc --workspace --no-deps --locked").env("RUSTDOCFLAGS", "-D warnings").run()?;
     let (conda, python, node) = (programs.conda()?, programs.python()?, programs.node()?);
+    cmd!(shell, "{conda}/cargo-deny --workspace --locked check licenses").run()?;
+    cmd!(shell, "{conda}/actionlint -shellcheck {conda}/shellcheck").run()?;
     cmd!(shell, "{conda}/typos").run()?;
     cmd!(shell, "{conda}/shellcheck .ci/run").run()?;
     cmd!(shell, "{python}/ruff check --no-cache").run()?;
@@ -111,5 +124,8 @@ fn lint(shell: &Shell, programs: &Programs<'_>) -> anyhow::Result<()> {
     for script in scripts {
         cmd!(shell, "{conda}/node {node}/typescript/bin/tsc --allowJs --checkJs --strict --noEmit --lib es2023 {script}").run()?;
     }
+    // What `render` takes is one bare expression.
+    cmd!(shell, "{conda}/node {node}/oxlint/bin/oxlint --deny-warnings -A no-unused-expressions src")
+        .run()?;
     Ok(cmd!(shell, "{conda}/node {node}/oxlint/bin/oxlint --deny-warnings crates tests xtask").run()?)
 }

@@ -5,7 +5,17 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use xshell::{Shell, cmd};
 
-const CONDA: &[&str] = &["gitea=1.25.5", "nginx=1.31.1", "nodejs=24.16.0", "shellcheck", "typos=1.47.0"];
+const CONDA: &[&str] = &[
+    "actionlint=1.7.12",
+    "cargo-deny=0.19.0",
+    "gitea=1.25.5",
+    "nginx=1.31.1",
+    "nodejs=24.16.0",
+    "shellcheck",
+    "typos=1.47.0",
+];
+const CROSS_RUST: &[&str] =
+    &["rust=1.96.0", "rust-std-aarch64-apple-darwin=1.96.0", "rust-std-x86_64-pc-windows-msvc=1.96.0"];
 const PYTHON: &[&str] = &["fastmcp==4.2.12", "gdtoolkit==4.5.0", "mcp==2.4.1", "mypy==2.5.0", "ruff==0.17.8"];
 const NODE: &[&str] = &[
     "@modelcontextprotocol/client@2.6.0",
@@ -42,12 +52,21 @@ impl<'s> Programs<'s> {
 
     /// The folder of programs from conda-forge.
     pub(crate) fn conda(&self) -> anyhow::Result<PathBuf> {
-        let prefix = self.install("conda", CONDA, |prefix| {
+        self.mamba("conda", CONDA)
+    }
+
+    /// The folder of a Rust that has other systems' standard libraries.
+    pub(crate) fn cross_rust(&self) -> anyhow::Result<PathBuf> {
+        self.mamba("cross-rust", CROSS_RUST)
+    }
+
+    fn mamba(&self, name: &str, packages: &[&str]) -> anyhow::Result<PathBuf> {
+        let prefix = self.install(name, packages, |prefix| {
             let create = cmd!(
                 self.shell,
                 "micromamba create --yes --quiet --prefix {prefix} --override-channels -c conda-forge"
             );
-            create.args(CONDA).run().context("micromamba is needed, for Gitea, nginx and Node")
+            create.args(packages).run().context("micromamba is needed, for programs from conda-forge")
         });
         Ok(prefix?.join("bin"))
     }

@@ -37,6 +37,14 @@ pub fn guard(program: &OsString, arguments: &[OsString]) -> io::Result<u8> {
     ended.map(status)
 }
 
+/// A private folder for one engine, which its guardian removes if the server is gone.
+pub(crate) fn scratch_folder() -> io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("toolyard-").tempdir()
+}
+
 /// Has a command start a process group, so that a signal to ours misses it, and one to its own reaches its children.
 pub(crate) fn apart(command: &mut Command) -> &mut Command {
     #[cfg(unix)]

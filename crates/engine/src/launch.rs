@@ -56,11 +56,8 @@ impl Engine {
 
     /// Another program under the same guardian, or Godot outside any project.
     pub fn launch_other(&self, program: &Path) -> Result<Launch> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let (scratch, mut command) =
-            (in_scratch(builder.prefix("toolyard-").tempdir())?, Command::new(&self.guardian.0));
+            (in_scratch(crate::guardian::scratch_folder())?, Command::new(&self.guardian.0));
         command.args(&self.guardian.1).arg(program).current_dir(scratch.path());
         command.env_clear().envs(std::env::vars_os().filter(|(name, _)| is_passed_on(name)));
         command

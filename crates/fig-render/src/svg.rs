@@ -13,9 +13,21 @@ use crate::{
 
 /// With at most this many decimals, and no trailing zeros.
 pub fn number(number: f64, decimals: i32) -> String {
-    let unit = 10f64.powi(decimals);
-    let rounded = (number * unit).round() / unit + 0.0;
-    if rounded.is_finite() { rounded } else { 0.0 }.to_string()
+    let mut text = String::new();
+    write_number(&mut text, number, decimals.unsigned_abs());
+    text
+}
+
+/// By integers, since finding a float's shortest form was most of the time for a large drawing.
+fn write_number(text: &mut String, number: f64, decimals: u32) {
+    let unit = 10u64.pow(decimals);
+    let units = if number.is_finite() { (number * unit as f64).round() as i64 } else { 0 };
+    let (whole, fraction, mut digits) =
+        (units.unsigned_abs() / unit, units.unsigned_abs() % unit, itoa::Buffer::new());
+    text.extend([if units < 0 { "-" } else { "" }, digits.format(whole)]);
+    if fraction > 0 {
+        text.extend([".", digits.format(unit + fraction)[1..].trim_end_matches('0')]);
+    }
 }
 
 /// Such as `#3b82f6`, with two more digits if it is not opaque.
@@ -28,19 +40,22 @@ pub fn hex(color: Color) -> String {
 
 /// A path's `d`, to a thousandth of a unit.
 pub fn path_data(path: &BezPath) -> String {
-    let command = |letter: char, points: &[Point]| {
-        let numbers: Vec<_> =
-            points.iter().flat_map(|point| [point.x, point.y]).map(|at| number(at, 3)).collect();
-        format!("{letter}{}", numbers.join(" "))
-    };
-    let commands = path.iter().map(|element| match element {
-        PathEl::MoveTo(to) => command('M', &[to]),
-        PathEl::LineTo(to) => command('L', &[to]),
-        PathEl::QuadTo(control, to) => command('Q', &[control, to]),
-        PathEl::CurveTo(first, second, to) => command('C', &[first, second, to]),
-        PathEl::ClosePath => "Z".into(),
-    });
-    commands.collect()
+    let mut text = String::new();
+    for element in path {
+        let (letter, points): (_, &[Point]) = match element {
+            PathEl::MoveTo(to) => ('M', &[to]),
+            PathEl::LineTo(to) => ('L', &[to]),
+            PathEl::QuadTo(control, to) => ('Q', &[control, to]),
+            PathEl::CurveTo(first, second, to) => ('C', &[first, second, to]),
+            PathEl::ClosePath => ('Z', &[]),
+        };
+        text.push(letter);
+        for (at, coordinate) in points.iter().flat_map(|point| [point.x, point.y]).enumerate() {
+            text.extend((at > 0).then_some(' '));
+            write_number(&mut text, coordinate, 3);
+        }
+    }
+    text
 }
 
 /// XML has no way to write most control characters.

@@ -231,8 +231,9 @@ impl Document {
 
     /// The nodes whose bytes hold any of `signs`: a quick way to the few that may refer to something.
     pub(crate) fn mentioning(&self, signs: &[Vec<u8>]) -> Vec<Guid> {
-        let finders: Vec<_> = signs.iter().map(memchr::memmem::Finder::new).collect();
-        let mentions = |slot: &&Slot| finders.iter().any(|finder| finder.find(&slot.bytes).is_some());
+        // With too many signs for one automaton, any node may hold one.
+        let finder = aho_corasick::AhoCorasick::new(signs).ok();
+        let mentions = |slot: &&Slot| finder.as_ref().is_none_or(|finder| finder.is_match(&slot.bytes[..]));
         self.slots.iter().flatten().filter(mentions).map(|slot| slot.header.guid).collect()
     }
 

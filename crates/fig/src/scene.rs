@@ -10,7 +10,7 @@ mod usual;
 
 use std::{
     cell::{Ref, RefCell, RefMut},
-    collections::BTreeSet,
+    collections::{BTreeSet, VecDeque},
     rc::Rc,
 };
 
@@ -27,6 +27,9 @@ use crate::{
     limits,
     text::Shaped,
 };
+
+/// Records that a skimming scene keeps decoded: enough for the components and ancestors that it comes back to.
+const SKIMMED: usize = 4096;
 
 /// A node in a [`Scene`], or a layer inside an instance. It means nothing in another scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -53,6 +56,8 @@ pub struct Scene<'d> {
     pub(crate) substituted: RefCell<BTreeSet<String>>,
     /// Variables and styles that were copied from libraries, by their keys.
     library: std::cell::OnceCell<HashMap<SmolStr, Guid>>,
+    /// If it is skimming, the nodes whose records it has decoded, the oldest first.
+    skimmed: Option<RefCell<VecDeque<Node>>>,
 }
 
 pub(crate) struct Entry {
@@ -90,7 +95,14 @@ impl<'d> Scene<'d> {
             measures,
             substituted,
             library,
+            skimmed: None,
         }
+    }
+
+    /// Has it keep only the records that it decoded last, so that reading a whole document takes little memory. It must then
+    /// make no edit.
+    pub fn skim(&mut self) {
+        self.skimmed = Some(RefCell::default());
     }
 
     /// The fonts that it shapes text with.
@@ -147,12 +159,18 @@ impl<'d> Scene<'d> {
 
     /// Its fields as they are stored, with an instance's overrides applied. See also [`Scene::view`].
     pub fn get(&self, node: Node) -> Record {
-        let mut entry = self.entry_mut(node);
-        if entry.record.is_none() {
-            let record = self.document.record(entry.guid).unwrap_or_default();
-            (entry.settled, entry.record) = (record.size(), Some(record));
+        if let Some(record) = &self.entry(node).record {
+            return record.clone();
         }
-        entry.record.clone().unwrap_or_default()
+        if let Some(mut skimmed) = self.skimmed.as_ref().map(RefCell::borrow_mut) {
+            skimmed.push_back(node);
+            let surplus = skimmed.len().saturating_sub(SKIMMED);
+            skimmed.drain(..surplus).for_each(|oldest| self.entry_mut(oldest).record = None);
+        }
+        let mut entry = self.entry_mut(node);
+        let record = self.document.record(entry.guid).unwrap_or_default();
+        (entry.settled, entry.record) = (record.size(), Some(record.clone()));
+        record
     }
 
     /// What it is inside.

@@ -8,4 +8,4 @@ mod staged;
 mod stamp;
 
 pub use root::{Error, Place, Root};
-pub use stamp::Stamp;
+pub use stamp::{Stamp, mode};

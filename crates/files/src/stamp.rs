@@ -50,3 +50,11 @@ impl Stamp {
         Self { inode, size, modified: SystemTime::UNIX_EPOCH + std::time::Duration::from_nanos(nanoseconds) }
     }
 }
+
+/// A file's permissions, on a system where they are a number.
+pub fn mode(_metadata: &Metadata) -> Option<u32> {
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::MetadataExt::mode(_metadata));
+    #[cfg(not(unix))]
+    None
+}

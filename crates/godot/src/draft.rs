@@ -83,10 +83,7 @@ impl View {
     fn draft(&mut self, path: &str) -> Result<&mut Draft> {
         if !self.drafts.contains_key(path) {
             let (before, metadata) = self.project.read(path)?.unzip();
-            #[cfg(unix)]
-            let mode = metadata.as_ref().map(std::os::unix::fs::MetadataExt::mode);
-            #[cfg(not(unix))]
-            let mode = metadata.and(None);
+            let mode = metadata.as_ref().and_then(toolyard_files::mode);
             let after = before.clone().map_or(Drafted::Gone, Drafted::Bytes);
             self.drafts.insert(path.into(), Draft { before, mode, after, parsed: OnceCell::new() });
         }

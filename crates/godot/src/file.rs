@@ -233,6 +233,16 @@ impl File {
 }
 
 fn content(path: &str, text: &str) -> Result<Content> {
+    // Godot would take it all for one line.
+    if (has_extension(path, &["gd", "tscn", "tres"]) || is_godots(path))
+        && text.contains('\r')
+        && !text.contains('\n')
+    {
+        return Err(error!(
+            InvalidInput,
+            "{path} has carriage returns alone as line ends; save it with LF or CRLF"
+        ));
+    }
     Ok(match Kind::of(path) {
         Kind::Scene | Kind::Resource => Content::Scene(Scene::parse(path, text)?.abridged().into()),
         Kind::Script if has_extension(path, &["gd"]) => Content::Script(Script::parse(text).into()),
@@ -251,7 +261,9 @@ fn is_godots(path: &str) -> bool {
 
 pub(crate) fn text<'b>(path: &str, bytes: &'b [u8]) -> Result<&'b str> {
     let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    text.ok_or_else(|| error!(Unsupported, "{path} is not UTF-8 text, the only kind that Godot reads"))
+    let is_utf_16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
+    let hint = if is_utf_16 { "; it is UTF-16, so save it again" } else { "" };
+    text.ok_or_else(|| error!(Unsupported, "{path} is not UTF-8 text, the only kind that Godot reads{hint}"))
 }
 
 pub(crate) fn parse(path: &str, text: &str, dialect: Dialect) -> Result<Document> {

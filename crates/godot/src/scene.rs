@@ -4,7 +4,7 @@ mod tidy;
 
 use toolyard_tscn::{Dialect, Document, Section, Uid, Value};
 
-use crate::{Name, Result, node_path, require};
+use crate::{Name, Result, node_path, require, tree::MAX_NODES};
 
 /// Bytes of a value that the index keeps.
 const MAX_VALUE: usize = 2048;
@@ -159,6 +159,9 @@ impl Head {
 
 impl Scene {
     pub(crate) fn parse(path: &str, text: &str) -> Result<Self> {
+        // Counted first, since parsing millions takes gigabytes.
+        let mut nodes = memchr::memmem::find_iter(text.as_bytes(), b"\n[node ");
+        require!(nodes.nth(MAX_NODES).is_none(), Unsupported, "{path} has more than {MAX_NODES} nodes");
         let document = crate::file::parse(path, text, Dialect::Resource)?;
         let first = document.sections().first().map(Section::tag);
         require!(

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Nodes in a scene, with its instances expanded.
-const MAX_NODES: usize = 500_000;
+pub(crate) const MAX_NODES: usize = 500_000;
 /// Scenes within scenes.
 const MAX_NESTING: usize = 600;
 

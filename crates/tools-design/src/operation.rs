@@ -73,6 +73,11 @@ impl Operation {
         )
     }
 
+    /// `diff_show` makes edits and takes them back.
+    fn only_looks(&self) -> bool {
+        self.may_export || (self.effect == Effect::Read && self.name != "diff_show")
+    }
+
     fn run(&self, editor: &mut Editor<'_>, arguments: Arguments) -> Outcome {
         let run = || (self.run)(editor, arguments);
         if self.may_export { crate::exports::with_room(run) } else { run() }
@@ -82,9 +87,7 @@ impl Operation {
     pub(crate) fn step(&self, editor: &mut Editor<'_>, arguments: Json) -> Outcome {
         let arguments = self.checker.get_or_init(|| (self.schema)().0).accept(arguments, without_nulls)?;
         crate::require!(!arguments.contains_key(DOCUMENT), "give {DOCUMENT} to the batch, not to a step");
-        let answer = self.run(editor, arguments)?;
-        editor.scene.settle()?;
-        Ok(answer)
+        self.run(editor, arguments)
     }
 }
 
@@ -116,7 +119,12 @@ impl Handler for Bound {
                     {
                         open.before_long_work(held);
                     }
-                    Editor::transact(store, held, |editor| operation.run(editor, arguments))
+                    Editor::transact(store, held, |editor| {
+                        if operation.only_looks() {
+                            editor.scene.skim();
+                        }
+                        operation.run(editor, arguments)
+                    })
                 })
                 .await
         })

@@ -25,6 +25,15 @@ impl Editor<'_> {
         self.paged_to(answer, key, items, offset, usize::MAX, show)
     }
 
+    /// Like [`Self::paged`], for what an edit did, which cannot be asked for again.
+    pub(crate) fn done_to<T>(&self, answer: Json, key: &str, items: &[T], show: impl Fn(&T) -> Json) -> Json {
+        let mut answer = self.paged(answer, key, items, None, show);
+        if let Some(notice) = answer.get_mut("truncated") {
+            *notice = format!("all {} are done, but there is no room to list the rest", items.len()).into();
+        }
+        answer
+    }
+
     /// Like [`Self::paged`], with at most `limit` items.
     pub(crate) fn paged_to<T>(
         &self,

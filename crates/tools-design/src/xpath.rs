@@ -2,7 +2,10 @@
 
 mod parse;
 
-use std::cell::Cell;
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
 use foldhash::{HashMap, HashSet};
 use toolyard_fig::Node;
@@ -61,6 +64,8 @@ struct Query<'q, 'd> {
     editor: &'q Editor<'d>,
     page: Node,
     visits: Cell<usize>,
+    /// For each node whose siblings were wanted, all of them, and its place there.
+    siblings: RefCell<HashMap<Node, (Rc<[Node]>, usize)>>,
 }
 
 fn text(value: &Json) -> String {
@@ -106,7 +111,7 @@ impl Found {
 impl Selector {
     /// The nodes that it chooses on a page, in their order there.
     pub(crate) fn select(&self, editor: &Editor<'_>, page: Node) -> Outcome<Vec<Node>> {
-        let query = Query { editor, page, visits: Cell::new(0) };
+        let query = Query { editor, page, visits: Cell::new(0), siblings: RefCell::default() };
         let mut nodes = query.nodes(self, Context(page, 1, 1))?;
         query.sort(&mut nodes)?;
         Ok(nodes)
@@ -116,8 +121,11 @@ impl Selector {
 impl Query<'_, '_> {
     fn sort(&self, nodes: &mut [Node]) -> Outcome<()> {
         if nodes.len() > 1 {
-            let order: HashMap<_, _> =
-                self.along(self.page, Axis::DescendantOrSelf)?.into_iter().zip(0..).collect();
+            let order: HashMap<_, _> = self
+                .along(self.page, Axis::DescendantOrSelf, None, usize::MAX)?
+                .into_iter()
+                .zip(0..)
+                .collect();
             nodes.sort_by_key(|node| order.get(node).copied().unwrap_or(usize::MAX));
         }
         Ok(())
@@ -170,36 +178,61 @@ impl Query<'_, '_> {
     fn walk(&self, mut nodes: Vec<Node>, steps: &[Step]) -> Outcome<Vec<Node>> {
         for Step { axis, kind, predicates } in steps {
             let mut seen = HashSet::default();
+            // `following-sibling::*[1]` need not look past the first.
+            let most = if let Some(Selector::Number(place)) = predicates.first() {
+                *place as usize
+            } else {
+                usize::MAX
+            };
             for from in std::mem::take(&mut nodes) {
-                let mut reached = self.along(from, *axis)?;
-                reached.retain(|&node| kind.is_none_or(|kind| kind == self.editor.scene.kind(node)));
+                let reached = self.along(from, *axis, *kind, most)?;
                 nodes.extend(self.filter(reached, predicates)?.into_iter().filter(|&node| seen.insert(node)));
             }
         }
         Ok(nodes)
     }
 
-    /// The nearest first.
-    fn along(&self, node: Node, axis: Axis) -> Outcome<Vec<Node>> {
+    /// At most `most` nodes of a kind, the nearest first.
+    fn along(
+        &self,
+        node: Node,
+        axis: Axis,
+        kind: Option<toolyard_fig::Kind>,
+        most: usize,
+    ) -> Outcome<Vec<Node>> {
         let scene = &self.editor.scene;
         let above = || scene.ancestors(node).take_while(|&above| above != scene.root());
-        let siblings = || above().next().map_or(Ok(Vec::new()), |parent| scene.children(parent));
-        let nodes = match axis {
-            Axis::Child => scene.children(node)?,
-            Axis::Descendant => scene.descendants(node, |_| true)?,
-            Axis::DescendantOrSelf => [vec![node], scene.descendants(node, |_| true)?].concat(),
-            Axis::Parent => above().take(1).collect(),
-            Axis::Ancestor => above().collect(),
-            Axis::Itself => vec![node],
-            Axis::FollowingSibling => {
-                siblings()?.into_iter().skip_while(|&other| other != node).skip(1).collect()
-            }
-            Axis::PrecedingSibling => {
-                siblings()?.into_iter().rev().skip_while(|&other| other != node).skip(1).collect()
-            }
+        let chosen = |nodes: &mut dyn Iterator<Item = Node>| {
+            let mut looks = 0;
+            let is_wanted = |&node: &Node| kind.is_none_or(|kind| kind == scene.kind(node));
+            let chosen = nodes.inspect(|_| looks += 1).filter(is_wanted).take(most).collect();
+            self.visit(looks).map(|()| chosen)
         };
-        self.visit(nodes.len())?;
-        Ok(nodes)
+        let whole = |nodes: Vec<Node>| {
+            self.visit(nodes.len().saturating_sub(most)).and(chosen(&mut nodes.into_iter()))
+        };
+        match axis {
+            Axis::Child => whole(scene.children(node)?),
+            Axis::Descendant => whole(scene.descendants(node, |_| true)?),
+            Axis::DescendantOrSelf => whole([vec![node], scene.descendants(node, |_| true)?].concat()),
+            Axis::Parent => chosen(&mut above().take(1)),
+            Axis::Ancestor => chosen(&mut above()),
+            Axis::Itself => whole(vec![node]),
+            Axis::FollowingSibling | Axis::PrecedingSibling => {
+                let mut known = self.siblings.borrow_mut();
+                if let Some(parent) = above().next().filter(|_| !known.contains_key(&node)) {
+                    let all: Rc<[Node]> = scene.children(parent)?.into();
+                    known.extend(all.iter().zip(0..).map(|(&child, at)| (child, (Rc::clone(&all), at))));
+                }
+                match known.get(&node) {
+                    Some((all, at)) if axis == Axis::FollowingSibling => {
+                        chosen(&mut all[at + 1..].iter().copied())
+                    }
+                    Some((all, at)) => chosen(&mut all[..*at].iter().rev().copied()),
+                    None => Ok(Vec::new()),
+                }
+            }
+        }
     }
 
     fn filter(&self, mut nodes: Vec<Node>, predicates: &[Selector]) -> Outcome<Vec<Node>> {

@@ -16,22 +16,18 @@ const HEADINGS: &str =
     "Small, stdio | Small, HTTP | Usual, stdio | Ten times, stdio | Ten times, HTTP | Growth";
 /// Below this, a time says little about growth.
 const NOISE_MS: f64 = 0.5;
-const SCRIPTS: [(&str, &str); 5] = [
-    ("api", include_str!("tools/api.txt")),
-    ("search", include_str!("tools/search.txt")),
-    ("design", include_str!("tools/design.txt")),
-    ("workspace", include_str!("tools/workspace.txt")),
-    ("godot", include_str!("tools/godot.txt")),
-];
+const SCRIPTS: [&str; 5] = ["api", "search", "design", "workspace", "godot"];
 
 /// A tool's milliseconds in each column.
 type Row = (String, [Option<f64>; 5]);
 
 pub(super) async fn run(bench: &godot::Bench, only: Option<&str>) -> anyhow::Result<()> {
     let mut rows: BTreeMap<(usize, usize), Row> = BTreeMap::new();
-    for (at, (name, text)) in
-        SCRIPTS.into_iter().enumerate().filter(|(_, (name, _))| only.is_none_or(|only| only == *name))
+    for (at, name) in
+        SCRIPTS.into_iter().enumerate().filter(|(_, name)| only.is_none_or(|only| only == *name))
     {
+        let text =
+            &std::fs::read_to_string(format!("{}/src/bench/tools/{name}.txt", env!("CARGO_MANIFEST_DIR")))?;
         // A workspace is served on stdio alone.
         for (column, (size, is_http)) in
             COLUMNS.into_iter().enumerate().filter(|(_, (_, http))| !(*http && name == "workspace"))

@@ -56,7 +56,11 @@ impl Network {
             .iter()
             .map(|data| BezPath::from_svg(data).map(Area::from))
             .collect::<std::result::Result<Vec<_>, _>>();
-        Ok(Self::of(&areas.map_err(|error| Error::Invalid(format!("not SVG path data: {error}")))?))
+        let areas = areas.map_err(|error| Error::Invalid(format!("not SVG path data: {error}")))?;
+        // A subpath has up to two elements that add no point.
+        let elements: usize = areas.iter().map(|area| area.path.elements().len()).sum();
+        require!(elements <= 3 * limits::PATH_POINTS, "a path may have {} points", limits::PATH_POINTS);
+        Ok(Self::of(&areas))
     }
 
     /// Moves its points and tangents.

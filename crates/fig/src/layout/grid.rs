@@ -1,6 +1,6 @@
 //! Grid layout: tracks with ids of their own, and children anchored to them.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use taffy::{
     AlignContent, AlignItems, Display, GridPlacement, LengthPercentage, Line, Style, style_helpers as track,
 };
@@ -55,12 +55,11 @@ const FIELDS: [Fields; 2] = [
 impl Record {
     /// A grid's columns or rows.
     pub fn tracks(&self, axis: Axis) -> Vec<Track> {
-        let sizes = &self[FIELDS[axis as usize].sizes]["entries"];
+        let sizes = self[FIELDS[axis as usize].sizes]["entries"].records().rev();
+        let sizes: HashMap<_, _> =
+            sizes.map(|entry| (entry["id"].guid(), &entry["trackSize"]["maxSizing"])).collect();
         let track = |id: Guid| {
-            let size = sizes
-                .records()
-                .find(|entry| entry["id"].guid() == Some(id))
-                .map(|entry| &entry["trackSize"]["maxSizing"]);
+            let size = sizes.get(&Some(id));
             match size.map(|size| (size["type"].text(), size["value"].or(1.0))) {
                 Some(("FIXED", pixels)) => Track::Fixed(pixels),
                 Some(("HUG", _)) => Track::Hug,
@@ -79,9 +78,33 @@ impl Record {
 
     /// The first track that a child takes in `grid`, if it has one, and how many it takes.
     pub fn cell(&self, grid: &Self, axis: Axis) -> (Option<usize>, usize) {
-        let Fields { anchor, span, .. } = FIELDS[axis as usize];
-        let start = grid.track_ids(axis).iter().position(|&id| Some(id) == self[anchor].guid());
-        (start, self[span].index().unwrap_or(1).clamp(1, MAX_TRACKS))
+        let (tracks, anchor) =
+            (grid[FIELDS[axis as usize].order]["entries"].records().take(MAX_TRACKS), self.anchor(axis));
+        let own = tracks.clone().find(|track| anchor.is_some() && track["id"].guid() == anchor);
+        let start =
+            own.map(|own| tracks.filter(|other| other["position"].text() < own["position"].text()).count());
+        (start, self.span(axis))
+    }
+
+    fn anchor(&self, axis: Axis) -> Option<Guid> {
+        self[FIELDS[axis as usize].anchor].guid()
+    }
+
+    fn span(&self, axis: Axis) -> usize {
+        self[FIELDS[axis as usize].span].index().unwrap_or(1).clamp(1, MAX_TRACKS)
+    }
+}
+
+/// A grid's tracks by their ids, for finding the cells of all its children.
+pub(super) struct Cells([HashMap<Guid, usize>; 2]);
+
+impl Cells {
+    pub(super) fn of(grid: &Record) -> Self {
+        Self(Axis::BOTH.map(|axis| grid.track_ids(axis).into_iter().zip(0..).collect()))
+    }
+
+    fn find(&self, child: &Record, axis: Axis) -> (Option<usize>, usize) {
+        (child.anchor(axis).and_then(|id| self.0[axis as usize].get(&id).copied()), child.span(axis))
     }
 }
 
@@ -130,8 +153,12 @@ impl Scene<'_> {
     /// Puts a grid's child in the cell at this column and row, counted from 0.
     pub fn set_cell(&mut self, node: Node, cell: [usize; 2]) -> Result<()> {
         let grid = self.parent(node).map(|parent| self.get(parent)).unwrap_or_default();
+        self.anchor(node, &Axis::BOTH.map(|axis| grid.track_ids(axis)), cell)
+    }
+
+    fn anchor(&mut self, node: Node, tracks: &[Vec<Guid>; 2], cell: [usize; 2]) -> Result<()> {
         Axis::BOTH.into_iter().try_for_each(|axis| {
-            let id = grid.track_ids(axis).get(cell[axis as usize]).copied();
+            let id = tracks[axis as usize].get(cell[axis as usize]).copied();
             require!(id.is_some(), "{} is not in a grid that has that cell", self.describe(node));
             self.set(node, FIELDS[axis as usize].anchor, id)
         })
@@ -157,34 +184,38 @@ impl Scene<'_> {
         };
         let (columns, mut taken, mut loose) =
             (frame.track_ids(Axis::Horizontal).len().max(1), HashSet::default(), Vec::new());
+        let known = Cells::of(&frame);
         for child in self.flowing(node)? {
-            match Axis::BOTH.map(|axis| self.get(child).cell(&frame, axis)) {
+            match Axis::BOTH.map(|axis| known.find(&self.get(child), axis)) {
                 [(Some(column), wide), (Some(row), high)] => taken.extend(cells([column, row], [wide, high])),
                 [(_, wide), (_, high)] => loose.push((child, [wide.min(columns), high])),
             }
         }
-        let mut next = 0;
+        let (mut next, mut placed, mut needed) = (0, Vec::new(), 0);
         for (child, span) in loose {
             while next % columns + span[0] > columns
                 || cells([next % columns, next / columns], span).any(|cell| taken.contains(&cell))
             {
                 next += 1;
             }
-            let (cell, mut rows) = ([next % columns, next / columns], self.get(node).tracks(Axis::Vertical));
-            if rows.len() < cell[1] + span[1] {
-                rows.resize(cell[1] + span[1], rows.last().copied().unwrap_or(Track::Hug));
-                self.set_tracks(node, Axis::Vertical, &rows)?;
-            }
+            let cell = [next % columns, next / columns];
+            needed = needed.max(cell[1] + span[1]);
             taken.extend(cells(cell, span));
-            self.set_cell(child, cell)?;
+            placed.push((child, cell));
         }
-        Ok(())
+        if needed > frame.track_ids(Axis::Vertical).len() {
+            let mut rows = frame.tracks(Axis::Vertical);
+            rows.resize(needed, rows.last().copied().unwrap_or(Track::Hug));
+            self.set_tracks(node, Axis::Vertical, &rows)?;
+        }
+        let tracks = Axis::BOTH.map(|axis| self.get(node).track_ids(axis));
+        placed.into_iter().try_for_each(|(child, cell)| self.anchor(child, &tracks, cell))
     }
 
-    pub(super) fn place_in_grid(&self, frame: &Record, child: Node, style: &mut Style) {
+    pub(super) fn place_in_grid(&self, cells: &Cells, child: Node, style: &mut Style) {
         let record = self.get(child);
         [style.grid_column, style.grid_row] = Axis::BOTH.map(|axis| {
-            let (start, span) = record.cell(frame, axis);
+            let (start, span) = cells.find(&record, axis);
             Line {
                 start: start.map_or(GridPlacement::Auto, |at| track::line(at as i16 + 1)),
                 end: GridPlacement::Span(span as u16),

@@ -155,11 +155,11 @@ impl Scene<'_> {
         let is_grid = frame["stackMode"].text() == "GRID";
         let mut tree = TaffyTree::with_capacity(children.len() + 1);
         tree.disable_rounding();
-        let mut leaves = Vec::new();
+        let (mut leaves, cells) = (Vec::new(), is_grid.then(|| super::grid::Cells::of(&frame)));
         for &child in &children {
             let mut style = self.child_style(&frame, child, known);
-            if is_grid {
-                self.place_in_grid(&frame, child, &mut style);
+            if let Some(cells) = &cells {
+                self.place_in_grid(cells, child, &mut style);
             }
             leaves.push(tree.new_leaf_with_context(style, child)?);
         }

@@ -1,5 +1,7 @@
 //! Carrying a change of a variable to everything that is bound to it.
 
+use foldhash::HashSet;
+
 use super::VariableValue;
 use crate::{Guid, Kind, Node, Record, Result, Scene, Value, kiwi::write_uint, scene::Needs};
 
@@ -21,6 +23,14 @@ fn rewritten(record: &Record, change: &impl Fn(&Record) -> Option<Record>) -> Op
     Some(result)
 }
 
+/// Whether a record that [`rewritten`] would reach has a bound colour.
+fn binds_color(record: &Record) -> bool {
+    record.fields().any(|(field, value)| match value {
+        Value::Record(inner) => field == "colorVar" || binds_color(inner),
+        _ => field != "glyphs" && value.records().any(binds_color),
+    })
+}
+
 impl Scene<'_> {
     /// `record`, with each bound colour in it as it is at `node`.
     pub(crate) fn recolored(&self, node: Node, record: &Record) -> Record {
@@ -37,7 +47,7 @@ impl Scene<'_> {
                 inner.clone().with("color", color)
             })
         };
-        rewritten(record, &recolor).unwrap_or_default()
+        if binds_color(record) { rewritten(record, &recolor).unwrap_or_default() } else { record.clone() }
     }
 
     /// These variables, and those that are aliases of them at any remove.
@@ -47,8 +57,9 @@ impl Scene<'_> {
             .into_iter()
             .filter_map(|node| Some((node, self.variable(node).ok()?.values)))
             .collect();
+        let mut newest: HashSet<Node> = variables.iter().copied().collect();
         loop {
-            let follows = |value: &VariableValue| matches!(value, VariableValue::Alias(other) if variables.contains(other));
+            let follows = |value: &VariableValue| matches!(value, VariableValue::Alias(other) if newest.contains(other));
             let found: Vec<_> = others
                 .extract_if(.., |(_, values)| values.iter().any(|(_, value)| follows(value)))
                 .map(|(node, _)| node)
@@ -56,11 +67,13 @@ impl Scene<'_> {
             if found.is_empty() {
                 return variables;
             }
+            newest = found.iter().copied().collect();
             variables.extend(found);
         }
     }
 
     pub(super) fn follow_variables(&mut self, variables: &[Node]) -> Result<()> {
+        let variables: &HashSet<_> = &variables.iter().copied().collect();
         for user in self.users(variables)? {
             let record = self.get(user);
             let binds_layers =
@@ -123,6 +136,7 @@ impl Scene<'_> {
     }
 
     pub(super) fn unbind_everywhere(&mut self, doomed: &[Node]) -> Result<()> {
+        let doomed: &HashSet<_> = &doomed.iter().copied().collect();
         for user in self.users(doomed)?.into_iter().filter(|user| !doomed.contains(user)) {
             let named = |data: &Value| self.aliased(data).filter(|variable| doomed.contains(variable));
             let unbound = |inner: &Record| match named(&inner["variableData"]) {
@@ -154,7 +168,7 @@ impl Scene<'_> {
     }
 
     /// The nodes that may refer to any of these.
-    fn users(&mut self, variables: &[Node]) -> Result<Vec<Node>> {
+    fn users(&mut self, variables: &HashSet<Node>) -> Result<Vec<Node>> {
         self.settle()?;
         let signs = variables.iter().flat_map(|&variable| {
             let (Guid(session, local), mut id) = (self.guid(variable), Vec::new());

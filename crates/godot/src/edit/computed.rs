@@ -1,8 +1,6 @@
 //! Splicing in what only the engine can compute. It says what it would save before and after a call, and the
 //! properties that differ are written; it never saves the file itself.
 
-use std::sync::Arc;
-
 use base64::{Engine, prelude::BASE64_STANDARD};
 use foldhash::HashMap;
 use toolyard_tscn::Value;
@@ -56,8 +54,9 @@ impl View {
             .iter()
             .filter(|(other, draft)| *other != path && matches!(draft.after, Drafted::Scene(_)));
         let loose = |path: &str| {
-            let original = self.scene(path)?;
-            let mut scene = Arc::unwrap_or_clone(Arc::clone(&original));
+            // The index keeps only the start of a long value.
+            let (original, mut scene) =
+                (self.scene(path)?, scene::Scene::parse(path, &self.text(&*self.file(path)?)?)?);
             scene.edit(0, |header| header.remove_attribute("uid"));
             for (at, external) in original.externals() {
                 let address = format!("res://{}", self.external(&original, external));

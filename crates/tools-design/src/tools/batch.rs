@@ -28,16 +28,57 @@ struct BatchUpdate {
 }
 
 fn batch_update(editor: &mut Editor<'_>, BatchUpdate { operations }: BatchUpdate) -> Outcome {
-    let mut results = Vec::new();
-    for (at, step) in operations.into_iter().enumerate() {
+    let (mut results, mut steps) = (Vec::new(), operations.into_iter().enumerate().peekable());
+    while let Some((at, step)) = steps.next() {
         let result = within(format_args!("step {at}"), run(editor, step, &results))?;
         results.push(result);
+        // Or a step for each row of a column would lay out all the rows each time.
+        if !steps.peek().is_some_and(|(_, next)| needs_no_layout(editor, next, &results)) {
+            within(format_args!("step {at}"), editor.scene.settle().map_err(Into::into))?;
+        }
     }
-    let mut answer = editor.paged(json!({"count": results.len()}), "results", &results, None, Json::clone);
-    if let Some(notice) = answer.get_mut("truncated") {
-        *notice = "every step ran, but there is no room for the later results".into();
+    Ok(editor.done_to(json!({"count": results.len()}), "results", &results, Json::clone))
+}
+
+/// Whether a step does the same before the earlier ones are laid out as after.
+fn needs_no_layout(editor: &Editor<'_>, step: &Step, earlier: &[Json]) -> bool {
+    const TOOLS: [&str; 8] = [
+        "set_text",
+        "set_font",
+        "set_fill",
+        "set_stroke",
+        "set_effects",
+        "set_opacity",
+        "set_radius",
+        "rename_node",
+    ];
+    const PROPERTIES: [&str; 9] = [
+        "name",
+        "characters",
+        "fontSize",
+        "fontName",
+        "fills",
+        "strokes",
+        "effects",
+        "opacity",
+        "cornerRadius",
+    ];
+    let stored = |mut id: Json| {
+        resolve(&mut id, earlier).ok()?;
+        // Finding a layer would expand its instance, which may be due to change.
+        editor.node(id.as_str().filter(|id| !id.contains(';'))?).ok()
+    };
+    let given = |name: &str| stored(step.arguments.as_ref()?.get(name)?.clone());
+    match (step.tool.as_deref(), &step.props) {
+        (Some("create_shape"), _) => given("parent_id").is_some_and(|parent| {
+            matches!(editor.scene.get(parent)["stackMode"].text(), "HORIZONTAL" | "VERTICAL")
+        }),
+        (Some(tool), _) => TOOLS.contains(&tool) && given("id").is_some(),
+        (None, props) => {
+            stored(json!(step.id)).is_some()
+                && props.iter().flatten().all(|(name, _)| PROPERTIES.contains(&&**name))
+        }
     }
-    Ok(answer)
 }
 
 fn run(editor: &mut Editor<'_>, step: Step, earlier: &[Json]) -> Outcome {
@@ -62,7 +103,6 @@ fn run(editor: &mut Editor<'_>, step: Step, earlier: &[Json]) -> Outcome {
             resolve(&mut id, earlier)?;
             let node = editor.node(id.as_str().unwrap_or_default())?;
             props.iter().try_for_each(|(name, value)| editor.set(node, name, value))?;
-            editor.scene.settle()?;
             Ok(json!({"id": editor.id(node), "updated": props.keys().collect::<Vec<_>>()}))
         }
         _ => Err(Failure::new("a step has `tool` and `arguments`, or `id` and `props`")),

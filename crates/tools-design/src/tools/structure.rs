@@ -104,9 +104,9 @@ fn node_to_component(editor: &mut Editor<'_>, NodeToComponent { ids }: NodeToCom
     let mut converted = Vec::new();
     for node in editor.layers(&ids)? {
         let component = editor.scene.make_component(node)?;
-        converted.push(editor.brief(component));
+        converted.push(component);
     }
-    Ok(json!({"converted": converted}))
+    Ok(editor.done_to(json!({}), "converted", &converted, |&component| editor.brief(component)))
 }
 
 /// Makes a set of components that have one parent. Names such as Button/Primary or Size=Large give its properties.

@@ -127,8 +127,21 @@ impl Editor<'_> {
 
     fn list(&self, key: &str, nodes: &[Node], offset: Option<usize>) -> Json {
         self.paged(json!({"count": nodes.len()}), key, nodes, offset, |&node| {
-            self.describe_variable(node).unwrap_or_default()
+            self.summary(node).unwrap_or_default()
         })
+    }
+
+    /// A variable, or a collection with as many of its members as fit in an answer.
+    fn summary(&self, node: Node) -> Outcome {
+        const ID_BYTES: usize = 26;
+        let (mut shown, most) = (self.describe_variable(node)?, self.room() / ID_BYTES);
+        if let Some(ids) =
+            shown.get_mut("variableIds").and_then(Json::as_array_mut).filter(|ids| ids.len() > most)
+        {
+            let more = ids.drain(most..).count();
+            shown["truncated"] = format!("{more} more variables; list_variables has them all").into();
+        }
+        Ok(shown)
     }
 
     fn delete(&mut self, id: &str, kind: Kind) -> Outcome {
@@ -196,7 +209,7 @@ struct GetCollection {
 }
 
 fn get_collection(editor: &mut Editor<'_>, GetCollection { id }: GetCollection) -> Outcome {
-    editor.describe_variable(editor.of_kind(&id, Kind::Collection)?)
+    editor.summary(editor.of_kind(&id, Kind::Collection)?)
 }
 
 /// The variables that a node's properties are bound to.

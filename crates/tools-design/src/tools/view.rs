@@ -51,7 +51,7 @@ struct SelectNodes {
 
 fn select_nodes(editor: &mut Editor<'_>, SelectNodes { ids }: SelectNodes) -> Outcome {
     editor.view.selection = editor.layers(&ids)?.into_iter().map(|node| editor.scene.id(node)).collect();
-    Ok(json!({"selected": editor.view.selection.iter().map(ToString::to_string).collect::<Vec<_>>()}))
+    Ok(editor.done_to(json!({}), "selected", &editor.view.selection, |id| id.to_string().into()))
 }
 
 /// The viewport's centre and zoom.

@@ -51,7 +51,10 @@ impl Input {
             "workspace" => {
                 (0..size / 50 + 1)
                     .try_for_each(|game| godot::write_project(&folder.join(format!("game{game}")), 2, 8))?;
-                (["godot", "serve", "--workspace", &at].map(String::from).into(), json!({}))
+                (
+                    ["godot", "serve", "--profile", "editor", "--workspace", &at].map(String::from).into(),
+                    json!({}),
+                )
             }
             _ => {
                 let words = ["godot", "serve", "--profile", "full", "--allow-scripts", "--project", &at];
@@ -91,7 +94,7 @@ fn api(folder: &Path, size: usize) -> anyhow::Result<Value> {
         "size": size,
         "items": list(size, |id| json!({"id": id, "name": WORDS[id % 7]})),
         "words": list(size, |at| WORDS[at % 7].into()),
-        "text": prose(size * 10),
+        "bytes": "AAAA".repeat(size * 20),
         "query": format!("{{ {} }}", repeated(size / 5, |at| format!("a{at}: things {{ id }} "))),
     }))
 }
@@ -110,16 +113,13 @@ fn design(size: usize) -> Value {
         const placed = (node, n) => {{ node.x = 1000 + n % 70 * 30; node.y = Math.floor(n / 70) * 30; return node; }};
         const shapes = many((_, n) => {{ const shape = figma.createEllipse(); shape.resize(34, 34); return placed(shape, n); }});
         const group = figma.group(shapes, page), master = figma.createComponent(), other = figma.createComponent(), text = figma.createText();
-        master.appendChild(figma.createRectangle()); many(() => master.createInstance());
+        other.name = 'Other'; master.appendChild(figma.createRectangle()); many(() => master.createInstance());
         const collection = figma.createVariableCollection('Theme');
         const variables = many((_, n) => figma.createVariable(`colour/${{n}}`, 'COLOR', collection.id, '#123456'));
         list.children.forEach(card => figma.bindVariable(card.children[0].id, 'fills/0/color', variables[0].id));
         text.characters = {:?}; text.resize(300, 10); text.textAutoResize = 'HEIGHT';
-        const ids = nodes => nodes.map(node => node.id);
         return {{list: list.id, card: list.children[0].id, label: list.children[0].children[1].children[0].id, dot: list.children[0].children[0].id,
-          group: group.id, master: master.id, other: other.id, paragraph: text.id, collection: collection.id, variable: variables[0].id,
-          cards: ids(list.children), shapes: ids(shapes), some: ids(shapes.slice(0, {size} / 5)),
-          steps: list.children.map(card => ({{id: card.id, props: {{opacity: 0.5}}}}))}};",
+          group: group.id, master: master.id, other: other.id, paragraph: text.id, collection: collection.id, variable: variables[0].id, some: shapes.slice(0, {size} / 5).map(shape => shape.id)}};",
         prose(size)
     );
     let turn = |at: usize| (at as f64 / size as f64 * std::f64::consts::TAU).sin_cos();
@@ -129,8 +129,14 @@ fn design(size: usize) -> Value {
     let circles = repeated(size, |at| {
         format!(r##"<circle cx="{}" cy="{}" r="4" fill="#48c"/>"##, at % 70 * 10, at / 70 * 10)
     });
+    let step = |at| match at {
+        0 => json!({"tool": "render", "arguments": {"jsx": "<Frame flex='col' />"}}),
+        _ => {
+            json!({"tool": "create_shape", "arguments": {"type": "RECTANGLE", "x": 0, "y": 0, "width": 9, "height": 9, "parent_id": "$0"}})
+        }
+    };
     json!({
-        "jsx": cards, "rest": rest, "text": prose(size + 1), "path": format!("M0 490{points}Z"),
+        "steps": list(size, step), "jsx": cards, "rest": rest, "text": prose(size + 1), "path": format!("M0 490{points}Z"),
         "svg": format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="700" height="800">{circles}</svg>"#),
     })
 }

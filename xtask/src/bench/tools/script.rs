@@ -57,13 +57,17 @@ impl<'b> Script<'b> {
     }
 
     pub(super) async fn run(mut self, text: &str) -> anyhow::Result<Vec<(String, f64)>> {
-        let mut times = Vec::new();
+        let (mut times, mut faults) = (Vec::new(), Vec::new());
         for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
             match line {
                 "OPEN THE EDITOR" => self.open_editor().await?,
-                _ => times.extend(self.step(line).await.with_context(|| line.to_owned())?),
+                _ => match self.step(line).await {
+                    Ok(time) => times.extend(time),
+                    Err(error) => faults.push(format!("{line}: {error:#}")),
+                },
             }
         }
+        ensure!(faults.is_empty(), "{}", faults.join("\n"));
         self.untimed.retain(|tool, _| !tool.starts_with("filler"));
         ensure!(self.untimed.is_empty(), "these tools have no line: {:?}", self.untimed.keys());
         Ok(times)
@@ -101,7 +105,7 @@ impl<'b> Script<'b> {
 
     fn filled(&self, value: Value) -> anyhow::Result<Value> {
         Ok(match value {
-            Value::String(text) if let Some(name) = text.strip_prefix('$') => {
+            Value::String(ref text) if let Some(name) = text.strip_prefix('$') => {
                 self.values.get(name).context(text.clone())?.clone()
             }
             Value::Array(items) => {
