@@ -1,27 +1,29 @@
 //! `toolyard api`.
 
+mod credentials;
+mod sources;
+
 use std::{
-    fmt::Display,
     num::{NonZeroU64, NonZeroUsize},
-    path::{Path, PathBuf},
-    str::FromStr,
+    path::PathBuf,
     time::Duration,
 };
 
-use anyhow::{Context, anyhow, bail, ensure};
-use secrecy::SecretString;
-use toolyard_tools_api::{
-    ApiOrigin, ApiToolset, Filter, Method, PathPattern, Root, SchemeSecret, Scoped, Source, Watched,
-};
+use anyhow::{Context, anyhow};
+use toolyard_tools_api::{ApiOrigin, ApiToolset, Filter, Method, PathPattern, Root, Scoped, Source, Watched};
 use tracing::{info, warn};
 
+use self::credentials::{parse_quietly, secrets, settle_credentials, tokens};
+pub(crate) use self::{
+    credentials::DEFAULT_TOKEN_VARIABLE,
+    sources::{Sources, split},
+};
 use crate::{
     launch::{self, Service, Stop},
     log,
-    settings::{Defaults, Flags, Gate, Http, Role, Secret, Settings, Transport, variable_name},
+    settings::{Defaults, Flags, Secret, Settings, Transport},
 };
 
-pub(crate) const DEFAULT_TOKEN_VARIABLE: &str = "XYD_API_TOKEN";
 const EXAMPLES: &str = "\
 Examples:
   toolyard api ./openapi.yaml
@@ -42,12 +44,6 @@ pub(crate) struct Command {
     options: Options,
     #[command(flatten)]
     flags: Flags,
-}
-
-/// The API documents, and the llms.txt files.
-pub(crate) struct Sources {
-    documents: Vec<Source>,
-    listings: Vec<Source>,
 }
 
 #[derive(Default, clap::Args)]
@@ -177,6 +173,11 @@ impl Options {
         }?)
     }
 
+    /// Finds the faults that need no document.
+    pub(crate) fn check(self, settings: &Settings) -> anyhow::Result<()> {
+        self.resolve(Vec::new(), settings).map(drop)
+    }
+
     /// Reads the secrets, and opens the folder for files.
     fn resolve(self, docs: Vec<Source>, settings: &Settings) -> anyhow::Result<toolyard_tools_api::Options> {
         let mut options = toolyard_tools_api::Options::default();
@@ -213,54 +214,6 @@ impl Options {
     }
 }
 
-impl Sources {
-    /// From a command line: a list, and perhaps another of llms.txt files.
-    pub(crate) fn words(words: &[String]) -> anyhow::Result<Self> {
-        match words {
-            [] => bail!("name the API's document: toolyard api [http|stdio] <SOURCE>"),
-            [list] => Ok(Self { documents: split(list)?, listings: Vec::new() }),
-            [list, pages] if pages.contains("llms") || pages.to_lowercase().ends_with(".txt") => {
-                Ok(Self { documents: split(list)?, listings: split(pages)? })
-            }
-            _ => bail!("separate several sources with commas, not spaces"),
-        }
-    }
-
-    /// One in each text. An llms.txt is known by its name.
-    pub(crate) fn listed(texts: &[String]) -> anyhow::Result<Self> {
-        ensure!(!texts.is_empty(), "`source` is empty; name the API's document");
-        Ok(Self { documents: texts.iter().flat_map(|text| text.parse()).collect(), listings: Vec::new() })
-    }
-}
-
-pub(crate) fn split(list: &str) -> anyhow::Result<Vec<Source>> {
-    let sources =
-        if Path::new(list).is_file() { vec![list] } else { list.split(',').map(str::trim).collect() };
-    let sources: Vec<Source> =
-        sources.into_iter().filter(|source| !source.is_empty()).flat_map(str::parse).collect();
-    ensure!(!sources.is_empty(), "the source is empty; name the API's document");
-    Ok(sources)
-}
-
-/// Parses values that may hold a secret, which clap would print in its message.
-fn parse_quietly<T: FromStr<Err: Display>>(flag: &str, values: &[String]) -> anyhow::Result<Vec<T>> {
-    values.iter().map(|value| value.parse().map_err(|reason| anyhow!("{flag}: {reason}"))).collect()
-}
-
-fn secrets(
-    flag: &str,
-    given: Vec<Scoped<String>>,
-    place: fn(String) -> Secret,
-) -> anyhow::Result<Vec<Scoped<SchemeSecret>>> {
-    let read = |Scoped { origin, value }: Scoped<String>| {
-        let (scheme, name) =
-            value.split_once('=').with_context(|| format!("{flag}: put the scheme's name and = first"))?;
-        let secret = place(name.into()).read().with_context(|| format!("{flag} {scheme}"))?;
-        Ok(Scoped { origin, value: SchemeSecret { scheme: scheme.into(), secret } })
-    };
-    given.into_iter().map(read).collect()
-}
-
 fn timeout(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("it must be a number of seconds, above 0 and at most a day")
@@ -274,54 +227,4 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=')
         .map(|(name, value)| (name.into(), value.into()))
         .ok_or("it must have the form NAME=VALUE")
-}
-
-/// Over HTTP a token is taken only from a variable that was named, since all callers would share it.
-fn tokens(
-    mut variables: Vec<Scoped<String>>,
-    settings: &Settings,
-) -> anyhow::Result<Vec<Scoped<SecretString>>> {
-    let is_for_client = settings.http.is_none() && settings.role != Role::Shell;
-    let is_set = || std::env::var(DEFAULT_TOKEN_VARIABLE).is_ok_and(|token| !token.trim().is_empty());
-    if variables.is_empty() && (is_for_client || settings.role == Role::Shell && is_set()) {
-        variables.push(Scoped { origin: None, value: DEFAULT_TOKEN_VARIABLE.into() });
-    }
-    let mut tokens = Vec::new();
-    for Scoped { origin, value: name } in variables {
-        match std::env::var(&name).as_deref().map(str::trim) {
-            Ok(token) if !token.is_empty() => {
-                info!("the API bearer comes from ${name}");
-                tokens.push(Scoped { origin, value: token.into() });
-            }
-            _ if is_for_client => {
-                warn!("{} is not set, so calls carry no bearer", variable_name(&name))
-            }
-            _ => bail!("--token-env: {} is not set", variable_name(&name)),
-        }
-    }
-    Ok(tokens)
-}
-
-/// Decides whether callers' bearers go upstream, and refuses to lend the operator's to strangers.
-fn settle_credentials(http: &mut Http, toolset: &ApiToolset, has_token: bool) -> anyhow::Result<()> {
-    if http.gate.is_checked() {
-        return Ok(());
-    }
-    let lent = has_token.then(|| "the token from --token-env".into());
-    if let Some(lent) = lent.or_else(|| toolset.credential().map(str::to_owned)) {
-        ensure!(
-            !http.is_published(),
-            "anyone who can reach {} could use {lent}; require a token with --http-token-env, serve loopback alone, or have each caller bring its own bearer",
-            http.bind
-        );
-    }
-    if toolset.passes_bearer() {
-        info!("each caller's own bearer is sent on to the API");
-        http.gate = Gate::PassOn;
-    } else if !has_token && toolset.credential().is_none() && toolset.origins().len() > 1 {
-        warn!(
-            "the sources are on different origins, so callers' bearers go to none; name one with --bearer-origin"
-        );
-    }
-    Ok(())
 }

@@ -24,16 +24,14 @@ impl Command {
         if !serve::has_mounts(&file) {
             return self.check(Transport::Http, |_| Ok(()));
         }
-        let mounts = serve::plan(file, &Flags::default())?;
-        let line = |Mount { label, settings, .. }: &Mount| {
-            let paths = settings.http.iter().flat_map(|http| &http.endpoint.paths).map(ToString::to_string);
-            format!("\n  {label} at {}: {}", paths.collect::<Vec<_>>().join(" and "), serves(settings))
-        };
-        text::print(format!(
-            "{} is valid:{}",
-            self.config.display(),
-            mounts.iter().map(line).collect::<String>()
-        ))
+        let mut report = format!("{} is valid:", self.config.display());
+        for Mount { label, subject, settings } in serve::plan(file, &Flags::default())? {
+            subject.check(&settings).map_err(|stop| stop.at(label.clone()))?;
+            let paths: Vec<_> =
+                settings.http.iter().flat_map(|http| &http.endpoint.paths).map(ToString::to_string).collect();
+            report += &format!("\n  {label} at {}: {}", paths.join(" and "), serves(&settings));
+        }
+        text::print(report)
     }
 
     /// For a command that serves on `usual` unless the file says otherwise, and that has checks of its own.
@@ -49,6 +47,9 @@ impl Command {
 }
 
 fn serves(settings: &Settings) -> String {
-    let on_http = |http: &Http| format!("HTTP on {}, in mode {}", http.bind, http.endpoint.access.mode);
+    let on_http = |http: &Http| {
+        let gate = if http.gate.is_checked() { "" } else { ", with no credential" };
+        format!("HTTP on {}, in mode {}{gate}", http.bind, http.endpoint.access.mode)
+    };
     settings.http.as_ref().map_or_else(|| "stdio".into(), on_http)
 }

@@ -115,6 +115,11 @@ impl Command {
         };
         let usual = self.words.first().map_or("toolyard".into(), |toolset| format!("toolyard-{toolset}"));
         let document = self.client.document(&self.name.unwrap_or(usual), entry)?;
+        if self.words.iter().any(|word| word.starts_with("--header")) {
+            eprintln!(
+                "A --header is written out below. If it holds a key, use --token-env or --auth-env instead."
+            );
+        }
         eprintln!("Add this to {}:", self.client.file());
         text::print(document)
     }
@@ -140,6 +145,8 @@ fn for_anywhere(words: &[String]) -> anyhow::Result<(Vec<String>, Vec<String>)> 
         verbs.iter().try_fold((cli, given), |(command, given), verb| within((&command, &given), verb));
     let (command, given) = inner.context("there is no such command")?;
 
+    let names_project = || ["project", "workspace", "config"].iter().any(|flag| given.contains_id(flag));
+    ensure!(verbs[0] != "godot" || names_project(), "give --project DIR or --workspace DIR");
     let mut arguments: Vec<String> = verbs.iter().chain([&transport]).map(ToString::to_string).collect();
     let mut variables = Vec::new();
     let is_given =
@@ -166,6 +173,11 @@ fn for_anywhere(words: &[String]) -> anyhow::Result<(Vec<String>, Vec<String>)> 
                         "auth-file" => format!("{scope}{}", absolute(last)?),
                         // A bare name is a program on PATH.
                         "godot" if !Path::new(value).exists() => value.into(),
+                        "root" | "project" | "workspace" | "files-root" | "font-dir" | "config"
+                            if !Path::new(value).exists() =>
+                        {
+                            bail!("--{long}: there is no {value}")
+                        }
                         _ if is_path => absolute(value)?,
                         _ => value.into(),
                     };

@@ -52,7 +52,13 @@ impl Command {
             log::start("demo", &mounts[0].settings.log)?;
             let written = samples::write(&folder, scratch.path()).await;
             written.with_context(|| format!("cannot write the samples in {}", folder.display()))?;
-            serve::serve(mounts, |urls| drop(text::print(self.welcome(urls, &folder)))).await
+            let is_checked = mounts[0].settings.http.as_ref().is_some_and(|http| http.gate.is_checked());
+            let advice = if is_checked {
+                "\nEach request also needs your token, as `Authorization: Bearer`."
+            } else {
+                ""
+            };
+            serve::serve(mounts, |urls| drop(text::print(self.welcome(urls, &folder) + advice))).await
         })
     }
 

@@ -84,10 +84,19 @@ impl Options {
         Self { root: Some(root.into()), ..Self::default() }
     }
 
+    pub(crate) fn check(&self) -> anyhow::Result<()> {
+        let mut folders = self
+            .font_dir
+            .iter()
+            .map(|folder| ("--font-dir", folder))
+            .chain(self.root.iter().map(|root| ("the root", root)));
+        folders
+            .find(|(_, folder)| !folder.is_dir())
+            .map_or(Ok(()), |(what, folder)| Err(anyhow!("{what} {} is not a folder", folder.display())))
+    }
+
     pub(crate) fn open(self, mut settings: Settings) -> Result<Service, Stop> {
-        if let Some(folder) = self.font_dir.iter().find(|folder| !folder.is_dir()) {
-            return Err(anyhow!("--font-dir: {} is not a folder", folder.display()).into());
-        }
+        self.check()?;
         let is_http = settings.http.is_some();
         let mut options =
             toolyard_tools_design::Options::new(settings.own_state_dir()?.join("design"), worker()?);

@@ -155,6 +155,13 @@ impl Options {
         Self { profile, ..Self::default() }
     }
 
+    pub(crate) fn check(&self, project: Option<PathBuf>, settings: &Settings) -> Result<(), Stop> {
+        check(settings, self.profile.or(settings.project.profile), self.allow_scripts)?;
+        project.map_or(Ok(()), |folder| {
+            Project::open(&folder, None).map(drop).map_err(|error| Stop::Missing(error.into()))
+        })
+    }
+
     pub(crate) fn open(
         self,
         project: Option<PathBuf>,
@@ -172,8 +179,7 @@ impl Options {
             .max_bytes
             .map(|bytes| bytes as usize)
             .or(settings.max_output_bytes)
-            .unwrap_or(options.max_bytes)
-            .max(4096);
+            .unwrap_or(options.max_bytes);
         options.queue = (settings.server.max_running, settings.server.max_queue);
         options.godot = self.godot.or(settings.project.godot.take());
         options.guardian = std::env::current_exe().ok().map(|program| (program, vec![GUARDIAN.into()]));

@@ -2,7 +2,10 @@
 
 mod arguments;
 mod call;
+mod design;
 mod files;
+mod godot;
+mod request;
 mod session;
 mod table;
 mod tools;

@@ -26,6 +26,15 @@ impl Subject {
         Defaults { named: Some(transport), port: 3000, ..own }
     }
 
+    /// Finds the faults that take no fetch and no write to find.
+    pub(crate) fn check(self, settings: &Settings) -> Result<(), Stop> {
+        match self {
+            Self::Api(_, options) => Ok(options.check(settings)?),
+            Self::Design(options) => Ok(options.check()?),
+            Self::Godot(project, options) => options.check(project, settings),
+        }
+    }
+
     pub(crate) async fn open(self, settings: Settings) -> Result<Service, Stop> {
         match self {
             Self::Api(sources, options) => options.open(sources, settings).await,

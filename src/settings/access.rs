@@ -4,8 +4,9 @@ use std::net::SocketAddr;
 
 use anyhow::{Context, bail, ensure};
 use secrecy::SecretString;
+use toolyard_client::is_loopback;
 use toolyard_http::{Access, Algorithm, HostRule, OidcSettings, OriginRule};
-use url::{Host, Url};
+use url::Url;
 
 use super::{
     file::{Capability, HttpConfig, Mode, Principal, ProxyHop},
@@ -173,12 +174,4 @@ fn secure_url(key: &str, text: &str) -> anyhow::Result<Url> {
     let is_plain = |url: &Url| url.username().is_empty() && url.query().is_none() && url.fragment().is_none();
     let url = Url::parse(text).ok().filter(|url| is_secure(url) && is_plain(url));
     url.with_context(|| format!("`{key}` must be an HTTPS URL with no user, query or fragment"))
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
 }

@@ -17,6 +17,13 @@ pub(super) type Arguments = BTreeMap<String, Box<RawValue>>;
 ///
 /// `NAME=TEXT` is always sent as text: the kernel reads that as the declared type, and so `007` stays a name where one is wanted.
 pub(super) fn read(object: Option<&str>, words: &[String], schema: &Value) -> anyhow::Result<Arguments> {
+    let readers = words
+        .iter()
+        .filter(|word| word.split_once('=').is_some_and(|(name, value)| name.ends_with('@') && value == "-"));
+    ensure!(
+        readers.count() + usize::from(matches!(object, Some("-" | "@-"))) < 2,
+        "standard input can be read only once"
+    );
     let object = match object {
         None => "{}".into(),
         Some("-") => file("-")?,

@@ -1,4 +1,4 @@
-//! The pictures and other bytes in an answer, as files.
+//! What an answer holds, as files.
 
 use std::{
     fs::File,
@@ -6,81 +6,79 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use toolyard_files::Root;
 use toolyard_mcp::model::{ContentBlock, ResourceContents};
 
-/// Writes the first to `out`, and the rest beside it. Only `out` itself may replace a file.
-pub(super) fn write(content: &[ContentBlock], out: Option<&Path>, tool: &str) -> anyhow::Result<()> {
-    let found: Vec<_> = content.iter().filter_map(encoded).collect();
-    ensure!(
-        out.is_none() || !found.is_empty(),
-        "--out: the call succeeded, but its answer has no picture or file"
-    );
-    for (at, (media_type, data)) in found.into_iter().enumerate() {
-        let (bytes, fitting) = (BASE64_STANDARD.decode(data)?, extensions(media_type));
-        let path = match out {
-            Some(out) if at == 0 => replace(out, &bytes, media_type, fitting).map(|()| out.into()),
-            _ => {
-                let stem = out.map_or_else(
-                    || tool.replace(|c: char| !c.is_alphanumeric(), "_").into(),
-                    |out| out.with_extension(""),
-                );
-                Ok(add(&stem, fitting.first().unwrap_or(&"bin"), &bytes)?)
-            }
+pub(super) struct Content {
+    /// Those that fit it, the usual one first. There are none if its kind is unknown.
+    pub(super) extensions: Vec<String>,
+    pub(super) bytes: Vec<u8>,
+}
+
+impl Content {
+    pub(super) fn of_type(media_type: &str, bytes: Vec<u8>) -> Self {
+        let extensions = match media_type.split(';').next().unwrap_or_default().trim() {
+            "image/jpeg" => &["jpg", "jpeg"],
+            "application/octet-stream" => &[][..],
+            other => mime_guess::get_mime_extensions_str(other).unwrap_or_default(),
         };
-        eprintln!("wrote {}", path.context("the call succeeded, but its file cannot be written")?.display());
+        Self { extensions: extensions.iter().map(ToString::to_string).collect(), bytes }
     }
-    Ok(())
-}
 
-/// The media type and the Base64 of a block that holds bytes.
-fn encoded(block: &ContentBlock) -> Option<(&str, &str)> {
-    match block {
-        ContentBlock::Image(image) => Some((&image.mime_type, &image.data)),
-        ContentBlock::Audio(audio) => Some((&audio.mime_type, &audio.data)),
-        ContentBlock::Resource(embedded) => match &embedded.resource {
-            ResourceContents::BlobResourceContents { mime_type, blob, .. } => {
-                Some((mime_type.as_deref().unwrap_or_default(), blob))
+    /// `None` for a block that holds no bytes.
+    pub(super) fn of_block(block: &ContentBlock) -> Option<Self> {
+        let (media_type, data) = match block {
+            ContentBlock::Image(image) => (&*image.mime_type, &image.data),
+            ContentBlock::Audio(audio) => (&*audio.mime_type, &audio.data),
+            ContentBlock::Resource(embedded)
+                if let ResourceContents::BlobResourceContents { mime_type, blob, .. } =
+                    &embedded.resource =>
+            {
+                (mime_type.as_deref().unwrap_or_default(), blob)
             }
-            _ => None,
-        },
-        _ => None,
+            _ => return None,
+        };
+        Some(Self::of_type(media_type, BASE64_STANDARD.decode(data).ok()?))
     }
-}
 
-/// The usual one first. There are none for bytes of no known kind.
-fn extensions(media_type: &str) -> &'static [&'static str] {
-    match media_type.split(';').next().unwrap_or_default().trim() {
-        "image/jpeg" => &["jpg", "jpeg"],
-        "application/octet-stream" => &[],
-        other => mime_guess::get_mime_extensions_str(other).unwrap_or_default(),
+    /// Writes it to `out`. A file of another kind that is there stays, unless `force` is set, and this goes beside it.
+    pub(super) fn put(&self, out: &Path, force: bool) -> anyhow::Result<()> {
+        let fits = self
+            .extensions
+            .iter()
+            .any(|fitting| out.extension().is_some_and(|given| given.eq_ignore_ascii_case(fitting)));
+        if out.exists() && !fits && !force {
+            let kept = self.add(&out.with_extension(""))?;
+            bail!(
+                "{} may be a file of another kind, so the answer is in {}; --force would replace it",
+                out.display(),
+                kept.display()
+            );
+        }
+        let write = || {
+            let out = std::path::absolute(out)?;
+            let root = Root::open(out.ancestors().last().unwrap_or(&out), None)?;
+            anyhow::Ok(root.place(&out)?.replace(|file| file.write_all(&self.bytes))?)
+        };
+        write().map(drop).with_context(|| format!("cannot write {}", out.display()))
     }
-}
 
-fn replace(out: &Path, bytes: &[u8], media_type: &str, fitting: &[&str]) -> anyhow::Result<()> {
-    let fits = |extension| fitting.iter().any(|fitting| fitting.eq_ignore_ascii_case(extension));
-    ensure!(
-        fitting.is_empty()
-            || !out.exists()
-            || out.extension().and_then(|given| given.to_str()).is_some_and(fits),
-        "{} is there already, and is not {media_type}",
-        out.display()
-    );
-    let out = std::path::absolute(out)?;
-    let root = Root::open(out.ancestors().last().unwrap_or(&out), None)?;
-    Ok(root.place(&out)?.replace(|file| file.write_all(bytes)).map(drop)?)
-}
-
-fn add(stem: &Path, extension: &str, bytes: &[u8]) -> io::Result<PathBuf> {
-    let mut number = 1;
-    loop {
-        let suffix = if number == 1 { String::new() } else { format!("-{number}") };
-        let path = PathBuf::from(format!("{}{suffix}.{extension}", stem.display()));
-        match File::create_new(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
-            created => return created?.write_all(bytes).map(|()| path),
+    /// Writes it to a new file whose name starts with `stem`.
+    pub(super) fn add(&self, stem: &Path) -> anyhow::Result<PathBuf> {
+        let (extension, mut number) = (self.extensions.first().map_or("bin", String::as_str), 1);
+        loop {
+            let mut path = stem.as_os_str().to_owned();
+            path.push(if number == 1 { format!(".{extension}") } else { format!("-{number}.{extension}") });
+            match File::create_new(&path).and_then(|mut file| file.write_all(&self.bytes)) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+                written => {
+                    return written
+                        .with_context(|| format!("cannot write {}", path.display()))
+                        .map(|()| path.into());
+                }
+            }
         }
     }
 }

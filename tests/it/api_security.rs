@@ -154,3 +154,32 @@ fn a_secret_is_gone_before_an_answer_is_selected_from_cut_or_saved() {
     let saved = std::fs::read_to_string(root.path().join("a.json")).unwrap();
     assert_eq!(saved, r#"{"k": "[secret]", "t": "[secret]", "h": "[secret]"}"#);
 }
+
+#[test]
+fn a_secret_is_concealed_in_any_error_body_and_from_any_kind_of_header() {
+    let api = MockApi::with(|seen, wire| {
+        let echo = format!("\u{1b}[1m {} {}", seen.header("cookie"), seen.header("x-shop"));
+        match &*seen.line {
+            "GET /bytes" => wire.answer(401, "application/octet-stream", echo),
+            _ => wire.answer(
+                200,
+                "text/plain; charset=utf-16le",
+                echo.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+            ),
+        }
+    });
+    let document = Document::new(json!({
+        "openapi": "3.1.0",
+        "paths": {"/bytes": {"get": {"operationId": "bytes"}}, "/wide": {"get": {"operationId": "wide"}}},
+        "components": {"securitySchemes": {"Shop": {"type": "apiKey", "in": "header", "name": "X-Shop"}}},
+    }));
+    let mut server = Stdio::api(
+        &document,
+        &api,
+        &["--header", "Cookie: id=abc12345; lang=en", "--header", "X-Shop: xyz98765"],
+    );
+    for tool in ["bytes", "wide"] {
+        let reply = server.call(tool, json!({}));
+        assert!(text(&reply).ends_with("id=[secret]; lang=en [secret]"), "{reply}");
+    }
+}

@@ -83,7 +83,7 @@ fn furnished() -> (Samples, MockApi) {
     samples.write("card.jsx", "<Frame w={9} h={9} />");
     samples.write(
         "toolyard.toml",
-        &pages()
+        pages()
             .iter()
             .flat_map(|(_, page)| blocks(page, "toml"))
             .find(|block| block.contains("[api."))

@@ -301,3 +301,11 @@ fn a_copy_gets_a_uid_of_its_own() {
         false
     );
 }
+
+#[test]
+fn a_move_reads_and_writes_a_gltfs_paths_as_uris() {
+    let mut godot =
+        Godot::with("== a.gltf\n{\"images\": [{\"uri\": \"%C3%A9t%C3%A9.png\"}]}\n== été.png\npixels");
+    godot.call("file.move", json!({"from": "été.png", "to": "my art/50%.png"}));
+    assert_eq!(godot.game.read("a.gltf"), "{\"images\": [{\"uri\": \"my%20art/50%25.png\"}]}\n");
+}

@@ -322,3 +322,46 @@ fn any_run_of_edits_keeps_the_project_whole_and_can_be_undone() {
         assert_eq!(godot.game.files(), before, "seed {seed}");
     }
 }
+
+#[test]
+fn removals_and_renames_in_one_batch_do_what_they_do_one_by_one() {
+    let nodes = ["A", "B", "A/C", "A/D", "B/E", "A/C/F"];
+    let section = |(at, path): (usize, &&str)| {
+        let (parent, name) = path.rsplit_once('/').unwrap_or((".", path));
+        let far = "../".repeat(path.split('/').count()) + nodes[(at + 2) % nodes.len()];
+        format!(
+            "[node name=\"{name}\" type=\"RemoteTransform2D\" parent=\"{parent}\"]\nremote_path = NodePath(\"{far}\")\n\n"
+        )
+    };
+    let files = format!(
+        "== a.gd\nextends Node\nfunc go():\n\tprint({})\n== a.tscn\n[gd_scene format=3]\n\n[ext_resource type=\"Script\" path=\"res://a.gd\" id=\"1\"]\n\n\
+         [node name=\"Top\" type=\"Node\"]\nscript = ExtResource(\"1\")\n\n{}[connection signal=\"ready\" from=\"A/D\" to=\"B/E\" method=\"hide\"]",
+        nodes.map(|path| format!("${path}")).join(", "),
+        nodes.iter().enumerate().map(section).collect::<String>()
+    );
+    for seed in 0..25 {
+        let (mut random, [mut single, mut batched]) =
+            (fastrand::Rng::with_seed(seed), [Godot::with(&files), Godot::with(&files)]);
+        let operation = |_| {
+            let (node, name) = (
+                random.choice([&nodes[..], &["X", "X/C", "A/X"]].concat()),
+                random.choice(["A", "B", "C", "X", "Y"]),
+            );
+            if random.u8(..4) == 0 {
+                json!({"op": "remove_node", "node": node})
+            } else {
+                json!({"op": "rename_node", "node": node, "name": name})
+            }
+        };
+        let mut operations: Vec<_> = (0..10).map(operation).collect();
+        operations.retain(|one| {
+            single.attempt("scene.batch.apply", json!({"path": "a.tscn", "operations": [one]})).is_ok()
+        });
+        batched.edit("a.tscn", json!(operations));
+        assert_eq!(batched.game.read("a.tscn"), single.game.read("a.tscn"), "{operations:?}");
+        // What leads to a removed node is only remarked on, and may or may not have been respelled before that.
+        if operations.iter().all(|one| one["op"] == "rename_node") {
+            assert_eq!(batched.game.read("a.gd"), single.game.read("a.gd"), "{operations:?}");
+        }
+    }
+}

@@ -48,6 +48,16 @@ fn post(server: &Http, path: &str, token: &str, message: &Value) -> Response {
 fn each_mount_has_its_own_tools_and_credential() {
     let samples = Samples::new();
     let server = start(&samples, MOUNTS);
+    let checked = samples
+        .command("check-config --config all.toml")
+        .envs([("TOOLYARD_TEAM", "a"), ("TOOLYARD_ONE", "b")])
+        .output()
+        .unwrap();
+    assert!(
+        String::from_utf8(checked.stdout)
+            .unwrap()
+            .contains("[design.two] at /second: HTTP on 127.0.0.1:3000, in mode default\n")
+    );
     for (path, token, has, lacks) in [
         ("/pets/mcp", "team", "listPets", "pets_add"),
         ("/one/mcp", "one", "open_file", "eval"),
@@ -134,6 +144,9 @@ fn a_wrong_file_is_refused_by_its_mount_and_key() {
         ("[design.all]".into(), "`root` is required"),
         ("[godot.'a/b']\nproject = '.'".into(), "a name holds only"),
         (format!("{pets}[godot.Pets]\nproject = '.'"), "another mount has that name"),
+        (format!("{pets}header = 'hunter2'"), "--header"),
+        (format!("{pets}token_env = 'UNSET'"), "$UNSET is not set"),
+        ("[design.all]\nroot = 'none'".into(), "none is not a folder"),
         (format!("{pets}root = '.'"), "unknown key `root`"),
         (format!("{pets}watch = 'hunter2'"), "`watch` must be true or false"),
         (format!("{pets}limit_cap = 'hunter2'"), "`limit_cap`: invalid digit"),
@@ -152,7 +165,7 @@ fn a_wrong_file_is_refused_by_its_mount_and_key() {
         }
     }
     samples.write("all.toml", format!("{pets}[godot.game]\nproject = 'nowhere'"));
-    assert!(samples.run("check-config --config all.toml").contains("[godot.game] at /game/mcp"));
+    samples.fails("check-config --config all.toml", 69, "[godot.game]");
     samples.fails("serve --config all.toml --port 0", 69, "[godot.game]");
     samples.fails("api openapi.yaml --config all.toml", 2, "only `toolyard serve`");
 }

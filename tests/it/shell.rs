@@ -51,11 +51,15 @@ fn the_exit_status_tells_whose_fault_it_is() {
     samples.fails("call api openapi.yaml getPet name=a name=b", 2, "more than once");
     samples.fails("call api openapi.yaml pets/add name=a --read-only", 2, "switched off");
     samples.fails("call api openapi.yaml listPets --token-env UNSET", 2, "$UNSET is not set");
+    samples.fails("call api openapi.yaml pets/add name@=- owner@=-", 2, "only once");
     samples.fails("call godot . project.validate", 69, "no project.godot");
     samples.fails("call godot my-game file.get path=none.gd", 1, "not_found");
 
     assert_eq!(samples.json("call godot my-game project.validate")["data"]["valid"], true);
     assert!(!samples.path("my-game/.godot-mcp").exists());
+    samples.write("my-game/bad.gd", "var a = \"\n");
+    samples.fails("call godot my-game gdscript.diagnostics.get", 3, "did not pass");
+    samples.fails("call godot my-game script.validate script=bad.gd", 3, "did not pass");
     std::fs::remove_file(samples.path("my-game/coin.gd")).unwrap();
     let (status, out, _) = samples.attempt("call godot my-game project.validate --table");
     assert!(status == 3 && out.contains("data.dangling:\nkind"), "{out}");
@@ -63,10 +67,15 @@ fn the_exit_status_tells_whose_fault_it_is() {
 
 #[test]
 fn a_table_has_a_column_for_each_member_and_no_control_character() {
-    let pets = json!([{"id": 1, "name": "Rex\u{1b}[2J\tII"}, {"id": 22, "tags": ["a"]}]).to_string();
+    let pets = json!([{"id": 1, "name": "Rex\u{1b}[2J\tII"}, {"id": 22, "tags": ["a"]}])
+        .to_string()
+        .replace("22", "99999999999999999999");
     let samples = Samples::with(MockApi::with(move |_, wire| wire.answer(200, "application/json", &pets)));
     let table = samples.run("call api openapi.yaml listPets --table");
-    assert_eq!(table, "id  name        tags\n1   Rex [2J II\n22              [\"a\"]\n");
+    assert_eq!(
+        table,
+        format!("{:22}name        tags\n{:22}Rex [2J II\n{:34}[\"a\"]\n", "id", "1", "9".repeat(20))
+    );
 }
 
 #[test]
@@ -83,9 +92,16 @@ fn a_frame_is_exported_in_one_command_and_no_other_file_is_replaced() {
     }
     assert_eq!(samples.json("call design app.fig export_image --json")["content"][1]["type"], "image");
     let step = r#"batch_update 'operations={"tool": "export_image", "arguments": {}}'"#;
-    samples.fails(&format!("call design app.fig {step} --out app.fig"), 1, "is not image/png");
+    samples.fails(&format!("call design app.fig {step} --out app.fig"), 70, "the answer is in app.png");
     samples.fails("call design app.fig export_image --out app.fig", 1, "must end in");
-    samples.fails("call design app.fig list_pages --out pages.png", 1, "no picture");
+    samples.fails("call design app.fig list_pages --out app.fig", 70, "--force");
+    samples.fails("call design app.fig export_image path=a.png --out b.png", 2, "not both");
+    samples.fails("call design app.fig save_file --dry-run", 2, "for a server");
+    samples.fails("call design new.fig list_pages --new --save-as app.fig", 2, "--force");
+    for flags in ["", "--force"] {
+        samples.run(&format!("call design app.fig list_pages --out pages.json {flags}"));
+        assert!(samples.read("pages.json").starts_with(b"{"));
+    }
     assert_eq!(samples.read("app.fig"), before);
 }
 
@@ -103,4 +119,17 @@ fn an_edit_is_saved_where_it_is_asked_to_be_and_leaves_nothing_to_recover() {
     samples.fails("call design app.fig list_pages --new", 2, "there already");
     samples.fails("call design none.fig list_pages", 2, "--new");
     assert!(files_in(&samples.path("")).iter().all(|file| !file.to_str().unwrap().contains("recovery")));
+}
+
+#[test]
+fn of_edits_that_race_each_is_kept_or_told_of_the_conflict() {
+    let samples = Samples::new();
+    samples.draw("app.fig");
+    let add = |name| samples.attempt(&format!("call design app.fig create_page name={name}"));
+    let ends = std::thread::scope(|scope| {
+        [0, 1, 2, 3, 4, 5].map(|name| scope.spawn(move || add(name))).map(|call| call.join().unwrap())
+    });
+    assert!(ends.iter().all(|(status, _, said)| *status == 0 || said.contains("conflict")), "{ends:?}");
+    let kept = ends.iter().filter(|(status, ..)| *status == 0).count();
+    assert_eq!(samples.json("call design app.fig list_pages")["pages"].as_array().unwrap().len(), 1 + kept);
 }

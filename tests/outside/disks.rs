@@ -69,8 +69,9 @@ fn a_full_or_read_only_disk_leaves_a_design_whole_and_its_edits_in_hand() {
 #[test]
 #[ignore = "needs unshare"]
 fn a_full_or_read_only_disk_leaves_a_game_as_it_was() {
-    for ((cause, cure, said), flags) in
-        TROUBLES.into_iter().flat_map(|trouble| [(trouble, "--state-dir state"), (trouble, "")])
+    for ((cause, cure, said), flags) in TROUBLES
+        .into_iter()
+        .flat_map(|trouble| [(trouble, "--state-dir state"), (trouble, "--audit-log audit")])
     {
         let samples = Samples::new();
         fs::rename(samples.path("my-game"), samples.path("seed")).unwrap();

@@ -85,3 +85,24 @@ fn a_build_a_pack_and_a_patch_become_artifacts() {
         ["succeeded", "succeeded", "succeeded", "cancelled"]
     );
 }
+
+#[test]
+#[ignore = "needs Godot"]
+fn one_command_exports_a_pack() {
+    let game = sample();
+    game.write("export_presets.cfg", PRESETS);
+    let mut command = crate::support::toolyard(&[
+        "call",
+        "godot",
+        ".",
+        "project.export",
+        "preset=Linux build",
+        "kind=pack",
+        "--out",
+        "../a.pck",
+    ]);
+    crate::output(
+        crate::godot::isolate(&mut command, &game).current_dir(game.path("")).arg("--godot").arg(program()),
+    );
+    assert!(fs::read(game.beside("a.pck")).unwrap().starts_with(b"GDPC"));
+}

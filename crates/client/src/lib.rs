@@ -59,3 +59,12 @@ pub fn explain(error: reqwest::Error) -> io::Error {
         () => io::Error::other(cause.to_string()),
     }
 }
+
+/// Whether a request to `url` stays on this machine.
+pub fn is_loopback(url: &url::Url) -> bool {
+    match url.host() {
+        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(url::Host::Domain("localhost")),
+    }
+}

@@ -246,4 +246,11 @@ func _take_settings(changed: Array) -> void:
 		ProjectSettings.set_setting(one[0], default if new == null else new)
 	# After its own save the editor does not ask about the file. The comments that it drops go back.
 	ProjectSettings.save()
-	FileAccess.open(SETTINGS, FileAccess.WRITE).store_buffer(written)
+	var staged := SETTINGS + ".toolyard"
+	var file := FileAccess.open(staged, FileAccess.WRITE)
+	if file == null:
+		return
+	var is_whole := file.store_buffer(written)
+	file.close()
+	if not is_whole or DirAccess.rename_absolute(staged, SETTINGS) != OK:
+		DirAccess.remove_absolute(staged)

@@ -37,8 +37,8 @@ pub fn guard(program: &OsString, arguments: &[OsString]) -> io::Result<u8> {
     ended.map(status)
 }
 
-/// A private folder for one engine, which its guardian removes if the server is gone.
-pub(crate) fn scratch_folder() -> io::Result<tempfile::TempDir> {
+/// A temporary folder that only this user can enter.
+pub fn scratch_folder() -> io::Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));

@@ -20,7 +20,7 @@ pub use bridge::{Bridge, Hello};
 pub use deadline::{Deadline, Withdrawal};
 pub use find::Engine;
 pub use framed::Framed;
-pub use guardian::guard;
+pub use guardian::{guard, scratch_folder};
 pub use guest::Guest;
 pub use launch::Launch;
 pub use link::{Fault, Link, Reply, refusal};

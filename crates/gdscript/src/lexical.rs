@@ -209,3 +209,9 @@ pub fn is_free_name(word: &str) -> bool {
         .chain(["break", "continue", "false", "null", "preload", "self", "super", "true", "void"])
         .any(|known| known == word)
 }
+
+/// Whether it has the form of a name: letters, digits and `_`, and no digit first.
+pub fn is_identifier(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && word.chars().all(|character| character.is_alphanumeric() || character == '_')
+}

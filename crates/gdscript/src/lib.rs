@@ -15,7 +15,7 @@ mod lexical;
 mod outline;
 mod reader;
 
-pub use lexical::is_free_name;
+pub use lexical::{is_free_name, is_identifier};
 pub use outline::{
     Base, Diagnostic, Function, Kind, Lines, Load, Loading, Name, NodeLiteral, Receiver, Role, Script,
     Symbol, Use, Variable,

@@ -18,10 +18,8 @@ const CLASSES: &str = ".godot/global_script_class_cache.cfg";
 impl Project {
     /// Brings what the caches say of these files up to date. A cache that is not there is not made.
     pub(crate) fn mend_caches<'p>(self: &Arc<Self>, changed: impl Iterator<Item = &'p str>) {
-        let paths: BTreeMap<String, Name> = changed
-            .map(|path| path::owner(path).unwrap_or(path))
-            .map(|path| (format!("res://{path}"), path.into()))
-            .collect();
+        let paths: BTreeMap<String, Name> =
+            changed.map(path::subject).map(|path| (format!("res://{path}"), path.into())).collect();
         let view = self.view();
         // Godot makes a cache anew if it cannot use it, so a failure here loses nothing.
         let _ = self.mend(UIDS, |old| uids(&view, &paths, old));

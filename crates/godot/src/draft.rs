@@ -177,7 +177,7 @@ impl View {
         let index = Arc::clone(self.index());
         for edge in index.position(path).into_iter().flat_map(|at| index.graph().to(at)) {
             let user = &index.files[edge.from].path;
-            if path::owner(user).unwrap_or(user) != path && !self.drafts.contains_key(user) {
+            if path::subject(user) != path && !self.drafts.contains_key(user) {
                 self.remarks.push(Remark::new(
                     user,
                     edge.reference(&index).line,

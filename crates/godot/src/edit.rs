@@ -10,6 +10,7 @@ mod objects;
 mod operation;
 mod properties;
 mod relocate;
+mod run;
 mod signals;
 
 use std::sync::Arc;
@@ -53,7 +54,7 @@ struct Editor<'v> {
     view: &'v mut View,
     path: Name,
     /// Where the nodes that this batch has renamed, moved or removed went.
-    shifts: Vec<(Name, Option<Name>)>,
+    shifts: Vec<node_path::Shift>,
     /// Properties to check at the end: their node, the number of shifts so far, and their key.
     dependent: Vec<(Name, usize, &'static str)>,
 }
@@ -74,12 +75,17 @@ impl View {
             "a batch takes at most {MAX_OPERATIONS} operations"
         );
         self.scene_mut(path)?;
-        let mut editor = Editor::new(self, path);
+        let (mut editor, mut run) = (Editor::new(self, path), run::Run::default());
         for (at, operation) in operations.into_iter().enumerate() {
+            if run.take(&editor, at, &operation) {
+                continue;
+            }
+            run.finish(&mut editor)?;
             editor
                 .apply(operation, compute)
                 .map_err(|error| error.at(format_args!("{path}, operation {at}")).with("operation", at))?;
         }
+        run.finish(&mut editor)?;
         editor.check_dependent().map_err(|error| error.at(path))?;
         for draft in self.drafts.values_mut() {
             if let Drafted::Scene(scene) = &mut draft.after {
@@ -119,51 +125,6 @@ impl View {
             Root::Resource(class) => editor.add_body(class),
         }
     }
-
-    /// Drafts a UID for a file that has none, or that has one which another file has too, and has the files that use
-    /// it by path name the right one.
-    pub fn repair_uid(&mut self, path: &str) -> Result<toolyard_tscn::Uid> {
-        let index = Arc::clone(self.index());
-        let is_shared = |uid| {
-            index
-                .recording(uid)
-                .map(|file| crate::path::owner(&file.path).unwrap_or(&file.path))
-                .any(|other| other != path && index.get(other).is_some())
-        };
-        let (old, kept) = (self.uid(path), self.uid(path).filter(|&uid| !is_shared(uid)));
-        let uid = kept.unwrap_or_else(Self::new_uid);
-        let text = Value::String(uid.to_string());
-        match () {
-            () if kept.is_some() => {}
-            () if self.has_uid_file(path) => self.write(&format!("{path}.uid"), format!("{uid}\n").into())?,
-            () if self.exists(&format!("{path}.import")) => self
-                .configure(&format!("{path}.import"), |_, import| {
-                    crate::settings::set(import, "remap/uid", Some(&text))
-                })?,
-            () => self.scene_mut(path)?.edit(0, |header| header.set_attribute("uid", &text)),
-        }
-        // A reference whose UID leads to another file is that file's.
-        let is_ours = |named: &crate::Reference| {
-            named.link.is_external()
-                && named.path.as_deref() == Some(path)
-                && (named.uid == old || index.target(named) == index.position(path))
-        };
-        for (user, named) in
-            index.files.iter().flat_map(|user| user.references.iter().map(move |named| (user, named)))
-        {
-            if is_ours(named) && named.uid != Some(uid) {
-                let scene = self.scene_mut(&user.path)?;
-                let found = scene
-                    .externals()
-                    .find(|(_, external)| external.written == named.written && external.uid != Some(uid))
-                    .map(|(at, _)| at);
-                found
-                    .into_iter()
-                    .for_each(|at| scene.edit(at, |section| section.set_attribute("uid", &text)));
-            }
-        }
-        Ok(uid)
-    }
 }
 
 impl<'v> Editor<'v> {
@@ -195,7 +156,7 @@ impl<'v> Editor<'v> {
                 let path = self.instance_scene(&self.node(&parent)?, &name, &scene, index)?;
                 self.set_all(&Holder::Node(path), &properties)
             }
-            RemoveNode { node } => self.remove_node(&self.own_node(&node)?),
+            RemoveNode { node } => self.shift(&[(self.own_node(&node)?, None)]),
             RenameNode { node, name } => self.rename_node(&self.node(&node)?, &name),
             MoveNode { node, parent, index } => self.move_node(
                 &self.own_node(&node)?,

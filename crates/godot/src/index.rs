@@ -146,7 +146,7 @@ impl Index {
 
     /// The position of the file with this UID. Of several, that is the one at `likely`.
     pub fn by_uid(&self, uid: Uid, likely: Option<&str>) -> Option<usize> {
-        let owners = self.recording(uid).map(|file| path::owner(&file.path).unwrap_or(&file.path));
+        let owners = self.recording(uid).map(|file| path::subject(&file.path));
         owners
             .filter_map(|owner| Some((Some(owner) != likely, self.position(owner)?)))
             .min()

@@ -118,6 +118,9 @@ impl Project {
 }
 
 impl Journal {
+    /// The tool of a change that undoes one whose caller was told that it failed. A repeat of that call runs again.
+    pub const TAKING_BACK: &str = "(taken back)";
+
     /// The id that the next commit will have.
     pub fn next_id(&self) -> u64 {
         self.records.last().map_or(1, |last| last.id + 1)
@@ -129,6 +132,11 @@ impl Journal {
             return Ok(None);
         };
         let Some(record) = listed.open()? else { return Ok(None) };
+        let mut later =
+            self.records.iter().filter(|later| later.id > listed.id).filter_map(|later| later.open().ok()?);
+        if later.any(|later| later.entry.undoes == Some(listed.id) && later.entry.tool == Self::TAKING_BACK) {
+            return Ok(None);
+        }
         require!(
             record.entry.request.as_ref() == Some(request),
             Conflict,

@@ -33,6 +33,7 @@ mod reference;
 pub mod scene;
 pub mod settings;
 mod tree;
+mod uid;
 pub mod value;
 mod view;
 

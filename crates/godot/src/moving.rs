@@ -4,6 +4,8 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use toolyard_gdscript::Loading;
 
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+
 use crate::{
     Content, Error, File, Kind, Link, Name, Reference, Remark, Result, View,
     node_path::{below, is_within, join, parent, relative},
@@ -185,7 +187,15 @@ fn respellings<'f>(
             format!("res://{}{ending}", new?).into()
         } else {
             new.as_ref().or(new_home.as_ref())?;
-            relative(parent(new_home.as_ref().unwrap_or(&file.path)), new.as_ref().unwrap_or(target))
+            let steps =
+                relative(parent(new_home.as_ref().unwrap_or(&file.path)), new.as_ref().unwrap_or(target));
+            // glTF has URIs.
+            const UNFIT: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'#').add(b'?').add(b'"');
+            match path::has_extension(&file.path, &["gltf"]) {
+                true if *percent_decode_str(&named.written).decode_utf8_lossy() == *steps => return None,
+                true => utf8_percent_encode(&steps, UNFIT).collect(),
+                false => steps,
+            }
         };
         (text != named.written.trim_start_matches("./")).then_some((named, text))
     };

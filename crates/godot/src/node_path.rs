@@ -56,9 +56,17 @@ pub fn relative(base: &str, target: &str) -> Name {
     }
 }
 
+/// `path`, its parent, and so on, short of the root.
+pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| Some(parent(path))).take_while(|path| !path.is_empty())
+}
+
+/// A node's path, and where it goes. `None` is away.
+pub(crate) type Shift = (Name, Option<Name>);
+
 /// Where the node at `path` ends up once each of `shifts` has sent a node elsewhere, or away.
-pub(crate) fn shifted(path: &str, shifts: &[(Name, Option<Name>)]) -> Option<Name> {
-    shifts.iter().try_fold(path.into(), |path: Name, (from, to)| match below(&path, from) {
+pub(crate) fn shifted<'s>(path: &str, shifts: impl IntoIterator<Item = &'s Shift>) -> Option<Name> {
+    shifts.into_iter().try_fold(path.into(), |path: Name, (from, to)| match below(&path, from) {
         Some(rest) => Some(join(to.as_ref()?, rest)),
         None => Some(path),
     })

@@ -66,3 +66,8 @@ pub(crate) fn check_new(path: &str) -> Result<()> {
     );
     Ok(())
 }
+
+/// The file that a sidecar belongs to; any other file itself.
+pub fn subject(path: &str) -> &str {
+    owner(path).unwrap_or(path)
+}

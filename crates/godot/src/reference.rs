@@ -104,7 +104,7 @@ pub(crate) fn find(path: &str, text: &str, content: &Content) -> Vec<Reference> 
                     .filter_map(|rest| rest.split('"').nth(1))
                     .filter(|uri| !uri.starts_with("data:"));
                 uris.map(|uri| Reference {
-                    path: resolve(path, &uri.replace("%20", " ")),
+                    path: resolve(path, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy()),
                     ..Reference::new(Link::Include, path, uri, line)
                 })
                 .collect::<Vec<_>>()

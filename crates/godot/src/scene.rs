@@ -190,8 +190,14 @@ impl Scene {
     }
 
     pub(crate) fn abridged(mut self) -> Self {
-        let is_telling =
-            |text: &str| text.starts_with('"') || text.contains("Resource(") || text.contains("NodePath(");
+        // Whatever may name a node or a file stays whole. `bones` and `filters` have paths as plain strings.
+        let is_telling = |entry: &toolyard_tscn::Entry| {
+            let text = entry.text();
+            text.starts_with('"')
+                || text.contains("Resource(")
+                || text.contains("NodePath(")
+                || matches!(entry.key(), "bones" | "filters")
+        };
         self.document.abridge(MAX_VALUE, is_telling);
         self
     }

@@ -141,9 +141,8 @@ impl View {
 
     /// The setting that an operation changes, and its new value.
     fn setting_for(&self, document: &Document, operation: &Operation) -> Result<(String, Option<Value>)> {
-        let now = |name: &str| {
-            entries(document).filter(|(other, _)| other == name).last().map(|(_, entry)| entry.value())
-        };
+        let now =
+            |name: &str| name.split_once('/').and_then(|(tag, key)| crate::file::setting(document, tag, key));
         let removal = |section: &str, name: &str| {
             let known =
                 entries(document).filter_map(|(other, _)| other.strip_prefix(section).map(Name::from));
@@ -161,8 +160,7 @@ impl View {
             }
             Operation::ClearMainScene {} => (MAIN_SCENE.into(), None),
             Operation::SetAutoload { name, path, singleton } => {
-                let is_word = name.starts_with(|first: char| first.is_alphabetic() || first == '_')
-                    && name.chars().all(|character| character.is_alphanumeric() || character == '_');
+                let is_word = toolyard_gdscript::is_identifier(name);
                 let is_reserved =
                     !toolyard_gdscript::is_free_name(name) || Type::builtin(name) != Type::Unknown;
                 require!(
@@ -271,11 +269,11 @@ impl View {
         let Some(setting) = known.iter().find(|known| {
             name.strip_prefix(&*known.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         }) else {
-            let (hint, is_present) = (nearest(name, known.iter().map(|known| &known.name)), now.is_some());
             require!(
-                is_present || !must_be_known || self.is_newer(),
+                now.is_some() || !must_be_known || self.is_newer(),
                 InvalidInput,
-                "Godot has no setting {name}, and one of your own takes set_setting{hint}"
+                "Godot has no setting {name}, and one of your own takes set_setting{}",
+                nearest(name, known.iter().map(|known| &known.name))
             );
             let is_tagged = given.get("type").is_some();
             return Ok(now.and_then(type_name).filter(|_| !is_tagged).map_or(Type::Any, Type::builtin));

@@ -68,6 +68,11 @@ impl Placed {
         self.layers.iter().rev().find_map(|layer| Some((layer.section().get(key)?, layer)))
     }
 
+    /// The same as it is written.
+    pub fn text(&self, key: &str) -> Option<(&str, &Layer)> {
+        self.layers.iter().rev().find_map(|layer| Some((layer.section().property(key)?.text(), layer)))
+    }
+
     /// Its groups.
     pub fn groups(&self) -> impl Iterator<Item = &Name> {
         self.layers.iter().flat_map(|layer| &layer.node().groups)

@@ -142,7 +142,8 @@ impl View {
         )
     }
 
-    /// The text scene or resource at `path`.
+    /// The text scene or resource at `path`. Unless it is being edited, long values that name no node or file are cut
+    /// short, and read as null; its text must not be written or loaded.
     pub fn scene(&self, path: &str) -> Result<Arc<Scene>> {
         if let Some(Draft { after: Drafted::Scene(scene), .. }) = self.drafts.get(path) {
             return Ok(Arc::clone(scene));

@@ -22,10 +22,10 @@ use crate::{
     guard::Guards,
     listener::{Occupied, Purpose},
     mirror, oidc,
-    post::Work,
     refusal::Refusal,
     response,
     session::{self, Session, Sessions},
+    work::Work,
 };
 
 /// A server on HTTP. Clones share everything.

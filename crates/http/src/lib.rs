@@ -28,6 +28,7 @@ mod refusal;
 mod response;
 mod session;
 mod settings;
+mod work;
 
 pub use endpoint::Endpoint;
 pub use guard::{Credential, HostRule, OriginRule};

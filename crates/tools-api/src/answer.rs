@@ -76,8 +76,9 @@ pub(crate) async fn read(mut response: Response, reading: Reading) -> Result<Ans
     let seen = bytes.len() as u64;
     let mut body = Body { is_whole: arrival.is_ok() && seen <= wanted as u64, bytes, media_type };
     let (mut size, mut note) = (declared_size.or(body.is_whole.then_some(seen)), None);
-    if !secrets.is_empty() && body.is_text() {
-        conceal::in_bytes(&mut body.bytes, &secrets);
+    // An error is shown as text, whatever it is.
+    if !secrets.is_empty() && (body.is_text() || !status.is_success()) {
+        body.conceal(&secrets);
     }
     let errors = (is_graphql && body.is_whole).then(|| graphql::errors(&body.bytes)).flatten();
     if let Some(selection) = selection.filter(|_| arrival.is_ok() && seen > 0 && body.is_text()) {
@@ -152,6 +153,7 @@ async fn count_rest(response: &mut Response, mut seen: u64) -> Size {
     Size::AtLeast(seen)
 }
 
+#[derive(Clone)]
 struct Body {
     bytes: Vec<u8>,
     media_type: Mime,
@@ -159,6 +161,18 @@ struct Body {
 }
 
 impl Body {
+    fn conceal(&mut self, secrets: &[secrecy::SecretString]) {
+        conceal::in_bytes(&mut self.bytes, secrets);
+        // In UTF-16 a secret has other bytes, and each ASCII letter a zero beside it.
+        if self.bytes.contains(&0) {
+            let text = self.clone().into_text();
+            let clean = conceal::in_text(text.clone(), secrets);
+            if clean != text {
+                (self.bytes, self.media_type) = (clean.into_bytes(), mime::TEXT_PLAIN_UTF_8);
+            }
+        }
+    }
+
     /// Vendors' types and `application/octet-stream` hold text as often as not, so those are looked at.
     fn is_text(&self) -> bool {
         let is_opaque = matches!(self.media_type.type_().as_str(), "image" | "audio" | "video" | "font")

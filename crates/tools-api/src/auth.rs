@@ -9,7 +9,7 @@ use http::{HeaderName, header};
 use secrecy::{ExposeSecret, SecretString};
 use toolyard_mcp::Failure;
 use toolyard_openapi::{Document, Location, Operation, Request, Scheme};
-use url::{Host, Url, form_urlencoded};
+use url::{Url, form_urlencoded};
 
 use self::oauth::Client;
 use crate::{
@@ -138,8 +138,9 @@ fn escaped(text: &str) -> String {
 /// A document does not get to send the secret over plain HTTP to another machine than the API's.
 fn token_url(base: &Url, written: &str) -> Result<Url, &'static str> {
     let url = base.join(written).map_err(|_| "its tokenUrl is not a URL; give --token-url")?;
-    let is_local = matches!(url.host(), Some(Host::Domain("localhost")));
-    match url.scheme() == "https" || url.scheme() == "http" && (is_local || url.host() == base.host()) {
+    match url.scheme() == "https"
+        || url.scheme() == "http" && (toolyard_client::is_loopback(&url) || url.host() == base.host())
+    {
         true => Ok(url),
         false => Err("its tokenUrl is not HTTPS; give --token-url if you mean to use it"),
     }
@@ -179,6 +180,11 @@ impl Proof {
             }
             _ => _ = request.headers.insert(HeaderName::try_from(name)?, sensitive(text).ok_or_else(unfit)?),
         }
-        Ok(text.rsplit(' ').next().filter(|_| name == header::AUTHORIZATION.as_str()).unwrap_or(text).into())
+        Ok(text
+            .rsplit(' ')
+            .next()
+            .filter(|_| name.eq_ignore_ascii_case(header::AUTHORIZATION.as_str()))
+            .unwrap_or(text)
+            .into())
     }
 }

@@ -95,11 +95,17 @@ impl Header {
             || ["Bearer ", "Basic "].iter().any(|scheme| self.value.as_bytes().starts_with(scheme.as_bytes()))
     }
 
-    /// Its value, if that also looks like a key. A user's name, say, belongs in answers.
-    fn secret(&self) -> Option<SecretString> {
-        let value = self.value.to_str().ok()?.rsplit(' ').next()?;
-        let is_random = value.len() >= 8 && value.contains(|c: char| c.is_ascii_digit());
-        (is_random && self.is_credential(&[])).then(|| value.into())
+    /// The parts of its value that also look like keys. A user's name, say, belongs in answers.
+    fn secrets(&self, key_headers: &[String]) -> Vec<SecretString> {
+        let value = self.value.to_str().ok().filter(|_| self.is_credential(key_headers)).unwrap_or_default();
+        let parts = value.split([' ', ';']).map(|part| match part.split_once('=') {
+            Some((_, value)) if self.name == header::COOKIE => value,
+            _ => part,
+        });
+        parts
+            .filter(|part| part.len() >= 8 && part.contains(|c: char| c.is_ascii_digit()))
+            .map(Into::into)
+            .collect()
     }
 
     /// Its name.
@@ -130,6 +136,7 @@ pub(crate) struct Credentials {
 /// Hands out the credentials in `options`. `sources` holds the origins of each source's operations.
 pub(crate) fn assign(
     sources: &[BTreeSet<ApiOrigin>],
+    key_headers: &[String],
     options: &Options,
 ) -> Result<HashMap<ApiOrigin, Arc<Credentials>>, Error> {
     let origins: BTreeSet<&ApiOrigin> = sources.iter().flatten().collect();
@@ -153,7 +160,7 @@ pub(crate) fn assign(
         let (mut headers, mut secrets) = (HeaderMap::new(), Vec::new());
         for Scoped { value: header, .. } in options.headers.iter().filter(|header| applies(&header.origin)) {
             headers.insert(header.name.clone(), header.value.clone());
-            secrets.extend(header.secret());
+            secrets.extend(header.secrets(key_headers));
         }
         if let Some(token) = options.tokens.iter().rfind(|token| applies(&token.origin)) {
             headers.insert(header::AUTHORIZATION, bearer(&token.value).ok_or(Error::Token)?);

@@ -7,7 +7,7 @@ use std::{
     io,
     sync::{
         Arc,
-        atomic::{AtomicUsize, Ordering},
+        atomic::{AtomicBool, AtomicUsize, Ordering},
     },
     time::Duration,
 };
@@ -67,7 +67,9 @@ pub(crate) struct Site {
 pub(crate) struct Page {
     pub(crate) resource: Resource,
     source: Source,
-    text: OnceCell<Result<Arc<str>, String>>,
+    text: OnceCell<Arc<str>>,
+    /// Reading it as a resource tries again.
+    has_failed: AtomicBool,
 }
 
 impl Page {
@@ -83,6 +85,7 @@ impl Page {
             resource: Resource::new(uri, title).with_mime_type("text/markdown"),
             source,
             text: OnceCell::new(),
+            has_failed: false.into(),
         }
     }
 }
@@ -120,7 +123,7 @@ impl Site {
         // Its own query may hold a key.
         let mut list =
             Page::new(source.to_string().parse().unwrap_or_else(|never| match never {}), "llms.txt");
-        list.text = Ok(text.into()).into();
+        list.text = OnceCell::new_with(Some(text.into()));
         let pages = own.into_iter().take(MAX_PAGES).map(|(link, title)| Page::new(link, &title));
         let folder = match source {
             Source::Path(path) => {
@@ -161,13 +164,15 @@ impl Site {
     }
 
     pub(crate) async fn text(&self, at: usize) -> Result<Arc<str>, String> {
-        let Page { source, text, .. } = &self.pages[at];
+        let Page { source, text, has_failed, .. } = &self.pages[at];
         let read = async || {
             let read = tokio::time::timeout(PAGE_TIMEOUT, self.read(source)).await;
             let read = read.unwrap_or_else(|_| Err(io::Error::other("no answer in time")));
             read.map(Arc::from).map_err(|error| format!("the page {source} cannot be read: {error}"))
         };
-        text.get_or_init(read).await.clone()
+        let text = text.get_or_try_init(read).await.cloned();
+        has_failed.store(text.is_err(), Ordering::Relaxed);
+        text
     }
 
     async fn read(&self, source: &Source) -> io::Result<String> {
@@ -230,9 +235,10 @@ impl Site {
     /// Of the pages that have arrived.
     async fn passages(&self) -> Result<Arc<Passages>, Failure> {
         let mut current = self.passages.lock().await;
-        let arrived = self.pages.iter().enumerate().filter_map(|(at, page)| {
-            Some((at, page.resource.name.clone(), Arc::clone(page.text.get()?.as_ref().ok()?)))
-        });
+        let arrived =
+            self.pages.iter().enumerate().filter_map(|(at, page)| {
+                Some((at, page.resource.name.clone(), Arc::clone(page.text.get()?)))
+            });
         let arrived: Vec<_> = arrived.collect();
         if arrived.len() != current.pages {
             *current = Arc::new(tokio::task::spawn_blocking(move || Passages::new(&arrived)).await?);
@@ -248,8 +254,9 @@ impl Site {
             json!({"url": page.uri, "title": page.name, "heading": passage.heading, "text": passage.text})
         });
         let mut answer = json!({"passages": found.collect::<Value>()});
-        let waiting = self.pages.iter().filter(|page| !page.text.initialized()).count();
-        let failed = self.pages.iter().filter(|page| page.text.get().is_some_and(Result::is_err)).count();
+        let failed = self.pages.iter().filter(|page| page.has_failed.load(Ordering::Relaxed)).count();
+        let waiting =
+            self.pages.iter().filter(|page| !page.text.initialized()).count().saturating_sub(failed);
         for (key, count) in [("pages_still_loading", waiting), ("pages_unreadable", failed)] {
             if count > 0 {
                 answer[key] = count.into();

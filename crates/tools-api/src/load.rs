@@ -116,14 +116,15 @@ impl Loader<'_> {
         let of_graphs =
             graphs.iter().filter_map(|graph| Some([ApiOrigin::of(graph.endpoint.as_ref()?)].into()));
         let origins: Vec<BTreeSet<ApiOrigin>> = of_documents.chain(of_graphs).collect();
-        self.credentials = credentials::assign(&origins, options)?;
+        let key_headers: Vec<String> = plain.iter().flat_map(|document| document.key_headers()).collect();
+        self.credentials = credentials::assign(&origins, &key_headers, options)?;
 
         for (((document, _), reader), operations) in documents.iter().zip(&mut readers).zip(located) {
             self.add_operations(document, reader, operations)?;
             document.sources().iter().for_each(|source| self.note_file(source));
         }
         graphs.into_iter().try_for_each(|graph| self.add_graph(graph))?;
-        self.toolset.credential = first_credential(&plain, options);
+        self.toolset.credential = first_credential(&key_headers, options);
         self.toolset.passes_bearer = self.credentials.values().any(|one| one.takes_callers_bearer);
         self.toolset.origins = origins.into_iter().flatten().collect();
         Ok(())
@@ -168,9 +169,8 @@ impl Loader<'_> {
     }
 }
 
-fn first_credential(documents: &[&Document], options: &Options) -> Option<String> {
-    let key_headers: Vec<String> = documents.iter().flat_map(|document| document.key_headers()).collect();
-    let header = options.headers.iter().find(|header| header.value.is_credential(&key_headers));
+fn first_credential(key_headers: &[String], options: &Options) -> Option<String> {
+    let header = options.headers.iter().find(|header| header.value.is_credential(key_headers));
     let mut parameters = options.base_urls.iter().flat_map(|base| base.0.query_pairs()).map(|(name, _)| name);
     (options.secrets.first().map(|given| format!("the secret for {}", given.value.scheme)))
         .or(header.map(|header| format!("the {} given with --header", header.value.name())))

@@ -4,10 +4,11 @@ use std::{
     collections::BTreeMap,
     path::PathBuf,
     sync::{Arc, Weak},
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
 use parking_lot::RwLock;
+use toolyard_files::Stamp;
 use toolyard_mcp::{
     Call, Change, Changes, Failure, Tool, Toolset, async_trait,
     model::{Resource, ResourceContents},
@@ -27,10 +28,10 @@ struct Shared {
     changes: Changes,
 }
 
-type Stamps = BTreeMap<PathBuf, Option<(SystemTime, u64)>>;
+type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
 
 fn stamps<'p>(files: impl IntoIterator<Item = &'p PathBuf>) -> Stamps {
-    let stamp = |path| std::fs::metadata(path).and_then(|found| Ok((found.modified()?, found.len()))).ok();
+    let stamp = |path| std::fs::metadata(path).and_then(|found| Stamp::from_metadata(&found)).ok();
     files.into_iter().map(|path| (path.clone(), stamp(path))).collect()
 }
 

@@ -36,3 +36,13 @@ macro_rules! require {
     }};
 }
 use require;
+
+/// Whether `tool` works inside a document, as all do but those that open, save and close one, and its history's.
+pub fn works_in_a_document(tool: &str) -> bool {
+    tools::operations().iter().any(|operation| operation.name == tool)
+}
+
+/// Whether `tool` exports something to a `path`.
+pub fn exports(tool: &str) -> bool {
+    tools::operations().iter().any(|operation| operation.name == tool && operation.may_export)
+}

@@ -18,7 +18,7 @@ pub(crate) struct Operation {
     pub(crate) name: &'static str,
     effect: Effect,
     /// It changes something only by writing a file, if it is given a path.
-    may_export: bool,
+    pub(crate) may_export: bool,
     schema: fn() -> (InputSchema, String),
     /// For the steps of a batch.
     checker: std::sync::OnceLock<InputSchema>,

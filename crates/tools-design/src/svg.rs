@@ -1,15 +1,18 @@
 //! SVG markup, as the elements that JSX comes to.
 
-use std::{collections::BTreeSet, sync::Arc};
+mod fonts;
+
+use std::collections::BTreeSet;
 
 use kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape};
 use parking_lot::Mutex;
 use serde_json::json;
-use toolyard_fig::{Color, FontName, Fonts};
+use toolyard_fig::{Color, Fonts};
 use toolyard_fig_render::{hex, path_data};
 use toolyard_mcp::Failure;
-use usvg::{FontData, FontKey, ImageKind, Node, Paint, filtra_types::Primitive, tiny_skia_path::PathSegment};
+use usvg::{ImageKind, Node, Paint, filtra_types::Primitive, tiny_skia_path::PathSegment};
 
+use self::fonts::FontFiles;
 use crate::{Json, Outcome, editor::Editor, properties::matrix, require, values};
 
 /// `<use>` can multiply a short document many times over.
@@ -310,47 +313,5 @@ impl Reader<'_, '_> {
             "relativeTransform": matrix(place.pre_scale_non_uniform(1.0 / across, 1.0 / down)), "fills": [{"type": "IMAGE", "imageHash": hash, "scaleMode": "CROP"}],
         });
         Ok(vec![json!({"type": "rectangle", "props": props})])
-    }
-}
-
-/// The toolset's fonts, as usvg asks for them. A key is a place in `used`.
-struct FontFiles<'f> {
-    fonts: &'f Fonts,
-    used: Mutex<Vec<FontData>>,
-}
-
-impl FontFiles<'_> {
-    fn key(&self, font: &usvg::Font, character: Option<char>) -> Option<FontKey> {
-        let style = if font.style() == usvg::FontStyle::Normal { "Regular" } else { "Italic" };
-        let named = |family: &str| {
-            FontName { family: family.into(), style: style.into() }.with_weight(font.weight().into())
-        };
-        let mut names = font.families().iter().filter_map(|family| {
-            if let usvg::FontFamily::Named(family) = family { Some(named(family)) } else { None }
-        });
-        let (data, index) = self.fonts.file(
-            &names.find(|name| self.fonts.has(name)).unwrap_or_else(|| named(Fonts::BUNDLED)),
-            character,
-        )?;
-        let mut used = self.used.lock();
-        let at = used.iter().position(|known| Arc::ptr_eq(&known.data, &data)).unwrap_or(used.len());
-        if at == used.len() {
-            used.push(FontData { data, index });
-        }
-        Some(FontKey(at as u64))
-    }
-}
-
-impl usvg::FontResolver for FontFiles<'_> {
-    fn select_font(&self, font: &usvg::Font) -> Option<FontKey> {
-        self.key(font, None)
-    }
-
-    fn select_fallback(&self, character: char, font: &usvg::Font, used: &[FontKey]) -> Option<FontKey> {
-        self.key(font, Some(character)).filter(|key| !used.contains(key))
-    }
-
-    fn load(&self, key: FontKey) -> Option<FontData> {
-        self.used.lock().get(key.0 as usize).cloned()
     }
 }

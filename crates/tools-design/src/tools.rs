@@ -8,6 +8,8 @@ mod create;
 mod diff;
 pub(crate) mod documents;
 mod export;
+mod find;
+mod fonts;
 mod import;
 mod layout;
 mod outline;
@@ -82,6 +84,7 @@ pub(crate) fn operations() -> &'static [Operation] {
         let subjects = [
             read::operations,
             outline::operations,
+            find::operations,
             view::operations,
             create::operations,
             structure::operations,
@@ -92,6 +95,7 @@ pub(crate) fn operations() -> &'static [Operation] {
             variables::operations,
             import::operations,
             analysis::operations,
+            fonts::operations,
             overlaps::operations,
             diff::operations,
             batch::operations,

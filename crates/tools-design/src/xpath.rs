@@ -60,12 +60,15 @@ enum Found {
 #[derive(Clone, Copy)]
 struct Context(Node, usize, usize);
 
+/// All the children of a node's parent, and its place there.
+type Among = (Rc<[Node]>, usize);
+
 struct Query<'q, 'd> {
     editor: &'q Editor<'d>,
     page: Node,
     visits: Cell<usize>,
-    /// For each node whose siblings were wanted, all of them, and its place there.
-    siblings: RefCell<HashMap<Node, (Rc<[Node]>, usize)>>,
+    /// For each node whose siblings were wanted.
+    siblings: RefCell<HashMap<Node, Among>>,
 }
 
 fn text(value: &Json) -> String {

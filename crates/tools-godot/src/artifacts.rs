@@ -78,9 +78,13 @@ impl Artifacts<'_> {
         all.sort_by_key(|kept| std::cmp::Reverse(kept.made));
         let mut used = (0, 0);
         all.retain(|kept| {
-            used = (used.0 + 1, used.1 + kept.size);
-            let stays =
-                used.0 <= ROOM.0 && used.1 <= ROOM.1 && kept.made.elapsed().unwrap_or_default() < LIFETIME;
+            // One that could never fit costs the others nothing.
+            let could_fit = kept.size <= ROOM.1;
+            used = if could_fit { (used.0 + 1, used.1 + kept.size) } else { used };
+            let stays = could_fit
+                && used.0 <= ROOM.0
+                && used.1 <= ROOM.1
+                && kept.made.elapsed().unwrap_or_default() < LIFETIME;
             if !stays {
                 _ = fs::remove_file(&kept.path);
             }

@@ -39,6 +39,7 @@ pub(crate) fn transact(
     // The lock comes before the first look, so that a draft never starts from what another server is replacing.
     let journal = (!controls.dry_run).then(|| project.journal()).transpose()?;
     let mut cx = Context::new(shared, asked, Page::default())?;
+    cx.is_dry = controls.dry_run;
     let request = controls.idempotency_id.as_ref().map(|id| {
         let mut request = json!([tool, arguments]);
         request.sort_all_objects();

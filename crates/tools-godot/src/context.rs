@@ -38,6 +38,8 @@ pub(crate) struct Context {
     /// For a change: the file that it is mainly about.
     pub(crate) subject: Option<Name>,
     pub(crate) note: Note,
+    /// For a change: whether it is only tried.
+    pub(crate) is_dry: bool,
     page: Page,
     /// The bytes that lists may still take.
     room: Cell<usize>,
@@ -67,6 +69,7 @@ impl Context {
             principal: caller.principal.clone(),
             view,
             is_inferred: false,
+            is_dry: false,
             subject: None,
             note,
             page,

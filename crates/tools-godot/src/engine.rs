@@ -91,9 +91,12 @@ impl State {
         let (end, log) = match Editor::find(cx)? {
             Some(editor) => (
                 End::Exited(0),
-                take_log(
-                    &mut editor.fetch("scan", json!({"tabs": false, "with_log": true}), milliseconds)?.json(),
-                ),
+                take_log(&mut editor.change(
+                    "scan",
+                    json!({"tabs": false, "with_log": true}),
+                    milliseconds,
+                    "editor.status.get",
+                )?),
             ),
             None => {
                 let deadline = cx.asked.within(milliseconds);

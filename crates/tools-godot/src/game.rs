@@ -1,9 +1,6 @@
 //! A running game, and asking its probe.
 
-use std::{
-    ops::ControlFlow,
-    sync::atomic::{AtomicUsize, Ordering},
-};
+use std::ops::ControlFlow;
 
 use serde_json::json;
 use toolyard_engine::{Deadline, End, Fault, Guest, Process, Reply};
@@ -23,7 +20,7 @@ pub(crate) struct Running {
     /// Its `scene` and `display`.
     pub(crate) facts: Json,
     /// The diagnostics that answers have told of.
-    pub(crate) told: AtomicUsize,
+    pub(crate) told: parking_lot::Mutex<[usize; 2]>,
 }
 
 impl Job for Running {
@@ -96,10 +93,12 @@ impl<'g> Game<'g> {
 
     /// Adds the session, and the errors that no answer has had yet.
     pub(crate) fn sign(&self, mut answer: Json) -> Json {
-        let all = self.session.job.process().log().diagnostics();
-        let told = self.session.job.told.swap(all.len(), Ordering::Relaxed);
-        if told < all.len() && answer.get("diagnostics").is_none() {
-            answer["new_diagnostics"] = self.cx.some(8, all[told..].iter().map(|one| json!(one))).into();
+        let new = {
+            let (mut told, log) = (self.session.job.told.lock(), self.session.job.process().log());
+            log.since(std::mem::replace(&mut *told, log.length())).diagnostics()
+        };
+        if !new.is_empty() && answer.get("diagnostics").is_none() {
+            answer["new_diagnostics"] = self.cx.some(8, new.iter().map(|one| json!(one))).into();
         }
         answer["session"] = self.session.id.as_str().into();
         answer

@@ -63,7 +63,7 @@ pub enum Start {
 pub struct Options {
     /// Which tools are offered.
     pub profile: Profile,
-    /// The largest answer.
+    /// The largest answer; 4,096 bytes at least.
     pub max_bytes: usize,
     /// How many calls a caller may have running, and waiting. They are only reported.
     pub queue: (usize, usize),

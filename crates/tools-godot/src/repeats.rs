@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use toolyard_godot::{Result, require};
+use toolyard_godot::{Result, error, require};
 use toolyard_mcp::Principal;
 
 use crate::Json;
@@ -26,7 +26,8 @@ pub(crate) struct Repeats(Mutex<VecDeque<Answered>>);
 struct Answered {
     key: (Principal, String),
     request: Json,
-    answer: Json,
+    /// `None` while it runs.
+    answer: Option<Json>,
 }
 
 impl Repeats {
@@ -39,17 +40,28 @@ impl Repeats {
         run: impl FnOnce() -> Result<Json>,
     ) -> Result<Json> {
         let Some(key) = once.idempotency_id.map(|id| (principal.clone(), id)) else { return run() };
-        if let Some(first) = self.0.lock().iter().find(|first| first.key == key) {
+        let mut all = self.0.lock();
+        if let Some(first) = all.iter().find(|first| first.key == key) {
             require!(first.request == request, Conflict, "that idempotencyId was used for another request");
-            let mut answer = first.answer.clone();
+            let mut answer = first
+                .answer
+                .clone()
+                .ok_or_else(|| error!(Unavailable, "that request is still running; repeat it later"))?;
             answer["replayed"] = true.into();
             return Ok(answer);
         }
-        let (answer, mut all) = (run()?, self.0.lock());
-        all.push_back(Answered { key, request, answer: answer.clone() });
+        all.push_back(Answered { key: key.clone(), request: request.clone(), answer: None });
+        drop(all);
+        let (outcome, mut all) = (run(), self.0.lock());
+        all.retain(|other| other.key != key);
+        all.extend(outcome.as_ref().ok().map(|answer| Answered {
+            key,
+            request,
+            answer: Some(answer.clone()),
+        }));
         if all.len() > KEPT {
             all.pop_front();
         }
-        Ok(answer)
+        outcome
     }
 }

@@ -49,7 +49,8 @@ pub(crate) struct Shared {
 
 impl GodotToolset {
     /// Fails if a workspace cannot be opened.
-    pub fn new(start: Start, options: Options) -> io::Result<Self> {
+    pub fn new(start: Start, mut options: Options) -> io::Result<Self> {
+        options.max_bytes = options.max_bytes.max(4096);
         let (project, workspace) = match start {
             Start::Project(project) => (Some(project), None),
             Start::Workspace(folder, state) => (None, Some(Workspace::open(&folder, state)?)),

@@ -124,9 +124,9 @@ impl Document {
 
     /// Cuts each property's text to about `bytes`, unless `keeps` wants all of it. That saves the memory of meshes and
     /// images in a file that is only looked at; such a document must not be written back.
-    pub fn abridge(&mut self, bytes: usize, keeps: impl Fn(&str) -> bool) {
+    pub fn abridge(&mut self, bytes: usize, keeps: impl Fn(&crate::Entry) -> bool) {
         let entries = self.sections.iter_mut().flat_map(|section| &mut section.properties);
-        for entry in entries.filter(|entry| entry.text.len() > bytes && !keeps(&entry.text)) {
+        for entry in entries.filter(|entry| entry.text.len() > bytes && !keeps(entry)) {
             entry.text = entry.text[..entry.text.ceil_char_boundary(bytes)].into();
         }
     }

@@ -1,16 +1,17 @@
 //! A tree in which some nodes are about to move, and what that does to the paths that lead to them.
 
+use foldhash::HashMap;
 use toolyard_tscn::Value;
 
 use crate::{
     Name, Tree,
-    node_path::{self, is_within, join, relative, walk},
+    node_path::{self, Shift, is_within, join, relative, walk},
 };
 
 pub(super) struct Frame {
     pub(super) tree: Tree,
-    /// Each node that moves, with where it goes. `None` is away.
-    pub(super) shifts: Vec<(Name, Option<Name>)>,
+    /// Each node that moves, by its path.
+    pub(super) shifts: HashMap<Name, Shift>,
     /// The nodes that answer to `%Name`, each with the root of the scene in which it does.
     uniques: Vec<(Name, Name)>,
 }
@@ -24,9 +25,8 @@ pub(super) enum Fate {
 }
 
 impl Frame {
-    pub(super) fn new(tree: Tree, mut shifts: Vec<(Name, Option<Name>)>) -> Self {
-        // One instance of a scene may sit below a node of another.
-        shifts.sort_by_key(|(from, _)| std::cmp::Reverse(from.len()));
+    pub(super) fn new(tree: Tree, shifts: Vec<Shift>) -> Self {
+        let shifts = shifts.into_iter().map(|shift| (shift.0.clone(), shift)).collect();
         let unique = tree.iter().filter(|(_, placed)| {
             placed.get("unique_name_in_owner").is_some_and(|(flag, _)| flag == Value::Bool(true))
         });
@@ -52,7 +52,8 @@ impl Frame {
 
     /// Where the node at `path` will be.
     pub(super) fn mapped(&self, path: &str) -> Option<Name> {
-        node_path::shifted(path, &self.shifts)
+        // The innermost first: one instance of a scene may sit below a node of another.
+        node_path::shifted(path, node_path::ancestors(path).filter_map(|above| self.shifts.get(above)))
     }
 
     /// Where `steps` lead from `base` now. `None` for a path from the game's root, which a scene cannot know.

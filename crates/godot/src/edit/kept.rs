@@ -42,10 +42,8 @@ impl Editor<'_> {
             );
         }
         if let Some(name) = key.strip_prefix("metadata/") {
-            let is_word = !name.starts_with(|first: char| first.is_ascii_digit())
-                && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
             require!(
-                is_word && !name.is_empty(),
+                name.is_ascii() && toolyard_gdscript::is_identifier(name),
                 InvalidInput,
                 "value_not_kept: the name of metadata must be an identifier"
             );

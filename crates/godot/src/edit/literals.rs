@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashSet;
 use toolyard_gdscript::{NodeLiteral, Script};
 
 use super::frame::{Fate, Frame};
@@ -43,7 +44,7 @@ impl View {
     pub(super) fn plan_literals(
         &self,
         frames: &[(Name, Frame)],
-        name: &str,
+        names: &HashSet<&str>,
         remarks: &mut Vec<Remark>,
     ) -> Result<Rewrites> {
         let (mut votes, mut rewrites) = (Votes::new(), Rewrites::new());
@@ -77,43 +78,41 @@ impl View {
             };
             remarks.push(Remark::new(script, if is_built_in { 0 } else { line }, format!("`{old}` {why}")));
         }
-        remarks.extend(self.mentions(name, &unread.into_iter().collect::<Vec<_>>()));
+        remarks.extend(self.mentions(names, &unread.into_iter().collect::<Vec<_>>()));
         Ok(rewrites)
     }
 
-    /// The places that may mean a node called `name`, and where we cannot tell.
-    fn mentions(&self, name: &str, unread: &[Name]) -> Vec<Remark> {
-        let is_doubtful = |literal: &&NodeLiteral| {
-            (!literal.is_own || literal.path.starts_with('/'))
-                && literal.path.split(['/', ':']).any(|step| step.trim_start_matches('%') == name)
+    /// The places that may mean a node with one of these names, and where we cannot tell.
+    fn mentions(&self, names: &HashSet<&str>, unread: &[Name]) -> Vec<Remark> {
+        let remarks = |file: &str, line, path: &str| {
+            let named: BTreeSet<_> =
+                path.split(['/', '%', ':']).filter(|step| names.contains(step)).collect();
+            named
+                .into_iter()
+                .map(|name| Remark::new(file, line, format!("this may mean the node `{name}`; check it")))
+                .collect::<Vec<_>>()
         };
-        let remark =
-            |file: &str, line| Remark::new(file, line, format!("this may mean the node `{name}`; check it"));
-        let scripts = self.index().files.iter().filter_map(|file| Some((&file.path, file.script()?)));
-        let mut found: Vec<_> = scripts
-            .flat_map(|(path, script)| {
-                script.node_literals.iter().filter(is_doubtful).map(|literal| remark(path, literal.line))
-            })
-            .collect();
+        let is_doubtful = |literal: &&NodeLiteral| !literal.is_own || literal.path.starts_with('/');
+        let mut found = Vec::new();
+        for (path, script) in self.index().files.iter().filter_map(|file| Some((&file.path, file.script()?)))
+        {
+            let doubtful = script.node_literals.iter().filter(is_doubtful);
+            found.extend(doubtful.flat_map(|literal| remarks(path, literal.line, &literal.path)));
+        }
         for file in unread.iter().filter_map(|path| self.find(path).ok()?) {
-            let is_named = |text: &str| {
-                text.split('"')
-                    .skip(1)
-                    .step_by(2)
-                    .any(|quoted| quoted.split(['/', '%', ':']).any(|step| step == name))
-            };
-            found.extend(
-                (1..)
-                    .zip(file.text.as_deref().unwrap_or_default().lines())
-                    .filter(|(_, text)| is_named(text))
-                    .map(|(line, _)| remark(&file.path, line)),
-            );
+            for (line, text) in (1..).zip(file.text.as_deref().unwrap_or_default().lines()) {
+                found.extend(remarks(
+                    &file.path,
+                    line,
+                    &text.split('"').skip(1).step_by(2).collect::<Vec<_>>().join("/"),
+                ));
+            }
         }
         found
     }
 
-    pub(super) fn remark_on_mentions(&mut self, name: &str, unread: &[Name]) {
-        self.remarks.extend(self.mentions(name, unread));
+    pub(super) fn remark_on_mentions(&mut self, name: &str) {
+        self.remarks.extend(self.mentions(&HashSet::from_iter([name]), &[]));
     }
 
     pub(super) fn rewrite_literals(&mut self, rewrites: Rewrites) -> Result<()> {

@@ -1,11 +1,14 @@
-//! Adding, removing, renaming, moving and copying nodes.
+//! Adding, removing, renaming and moving nodes.
+
+mod duplicate;
+mod instances;
 
 use toolyard_tscn::{Section, Value};
 
 use super::{Editor, Holder, frame::Frame};
 use crate::{
     Name, Result, View, error,
-    node_path::{self, below, is_within, join, parent, shown},
+    node_path::{self, Shift, below, is_within, join, parent, shown},
     require,
     scene::{self, Head, Scene},
     value::Class,
@@ -183,103 +186,6 @@ impl Editor<'_> {
         Ok(path)
     }
 
-    /// A reference to a scene that this one can instance.
-    fn packed_scene(&mut self, given: &str) -> Result<Value> {
-        let (path, mut seen) = (self.view.path(given)?, foldhash::HashSet::default());
-        let mut inside = vec![path.clone()];
-        while let Some(next) = inside.pop() {
-            require!(
-                next != self.path,
-                InvalidInput,
-                "{path} contains {}, so that would contain itself",
-                self.path
-            );
-            let used: Option<Vec<_>> = self.view.find_scene(&next).map(|scene| {
-                scene
-                    .externals()
-                    .filter(|(_, file)| file.class == "PackedScene")
-                    .map(|(_, file)| self.view.external(&scene, file))
-                    .collect()
-            });
-            inside
-                .extend(used.unwrap_or_default().into_iter().filter(|file: &Name| seen.insert(file.clone())));
-        }
-        self.external(&path, &[Class::Engine("PackedScene".into())])
-    }
-
-    pub(super) fn instance_scene(
-        &mut self,
-        parent: &str,
-        name: &str,
-        scene: &str,
-        index: Option<usize>,
-    ) -> Result<Name> {
-        let scene = self.packed_scene(scene)?;
-        self.insert(parent, name, index, ("instance", scene))
-    }
-
-    pub(super) fn replace_instance(&mut self, path: &str, given: &str) -> Result<()> {
-        let is_instance = self.scene()?.node(path).is_some_and(|(_, node)| node.instance.is_some());
-        require!(is_instance, InvalidInput, "`{}` is not an instance that this scene makes", shown(path));
-        let (old, new) =
-            (self.view.tree(&self.scene()?)?.into_keys().collect::<Vec<_>>(), self.packed_scene(given)?);
-        let inner =
-            self.view.find_scene(&self.view.path(given)?).map(|inner| self.view.tree(&inner)).transpose()?;
-        let is_own =
-            |scene: &Scene, other: &str| scene.node(other).is_some_and(|(_, node)| node.is_declared());
-        let is_kept = |scene: &Scene, other: &str| {
-            is_own(scene, other)
-                || inner.as_ref().zip(below(other, path)).is_none_or(|(inner, rest)| inner.contains_key(rest))
-        };
-        let scene = self.scene()?;
-        let is_under_own = |other: &str| {
-            scene.nodes().any(|(_, node)| {
-                node.is_declared() && node.path.len() > path.len() && is_within(other, &node.path)
-            })
-        };
-        let lost: Vec<_> = old
-            .iter()
-            .filter(|other| !is_kept(&scene, other) && is_kept(&scene, parent(other)) && !is_under_own(other))
-            .collect();
-        if let Some((_, node)) = scene
-            .nodes()
-            .find(|(_, node)| node.is_declared() && lost.iter().any(|lost| is_within(&node.path, lost)))
-        {
-            return Err(error!(
-                InvalidInput,
-                "`{}` is below a node that {given} does not have; move or remove it first", node.path
-            ));
-        }
-        let clash = scene.nodes().find(|(_, node)| {
-            node.is_declared()
-                && node.path != path
-                && !is_under_own(parent(&node.path))
-                && inner
-                    .as_ref()
-                    .zip(below(&node.path, path))
-                    .is_some_and(|(inner, rest)| inner.contains_key(rest))
-        });
-        require!(
-            clash.is_none(),
-            InvalidInput,
-            "{given} has a node where this scene adds `{}`",
-            clash.map_or("", |(_, node)| &node.path)
-        );
-        drop(scene);
-        lost.into_iter().try_for_each(|lost| self.relocate(lost, None))?;
-        let at = self.section_of(path)?;
-        self.scene_mut()?.edit(at, |section| section.set_attribute("instance", &new));
-        let scene = self.scene()?;
-        let changed: Vec<_> = scene
-            .nodes()
-            .filter(|(_, node)| node.path == path || (is_within(&node.path, path) && !node.is_declared()))
-            .map(|(_, node)| node.path.clone())
-            .collect();
-        drop(scene);
-        changed.into_iter().try_for_each(|path| self.drop_undeclared(&Holder::Node(path)))?;
-        self.drop_silent_connections(path)
-    }
-
     /// Keeps the `index` of a node's later siblings right when it goes, by -1, or gains a twin, by 1.
     fn shift_indices(&mut self, path: &str, by: isize) -> Result<()> {
         let index = |scene: &Scene, at: usize| {
@@ -299,9 +205,22 @@ impl Editor<'_> {
         Ok(())
     }
 
-    pub(super) fn remove_node(&mut self, path: &str) -> Result<()> {
-        self.shift_indices(path, -1)?;
-        self.relocate(path, None)
+    /// Removes and renames nodes, of which none is below another.
+    pub(super) fn shift(&mut self, shifts: &[Shift]) -> Result<()> {
+        shifts
+            .iter()
+            .filter(|(_, to)| to.is_none())
+            .try_for_each(|(path, _)| self.shift_indices(path, -1))?;
+        self.relocate(shifts)?;
+        shifts.iter().flat_map(|(_, to)| to).try_for_each(|renamed| self.require_unique(renamed))
+    }
+
+    /// What giving a node other than the root this name comes to; `None` if it has the name.
+    pub(super) fn renaming(&self, path: &str, name: &str) -> Result<Option<Shift>> {
+        let path = self.own_node(path)?;
+        let renamed =
+            (node_path::name(&path) != name).then(|| self.vacancy(parent(&path), name)).transpose()?;
+        Ok(renamed.map(|renamed| (path, Some(renamed))))
     }
 
     pub(super) fn rename_node(&mut self, path: &str, name: &str) -> Result<()> {
@@ -310,16 +229,10 @@ impl Editor<'_> {
             let old = self.scene()?.node("").map(|(_, root)| root.name.clone()).unwrap_or_default();
             let at = self.section_of("")?;
             self.scene_mut()?.edit(at, |section| section.set_attribute("name", &text(name)));
-            self.view.remark_on_mentions(&old, &[]);
+            self.view.remark_on_mentions(&old);
             return Ok(());
         }
-        let path = self.own_node(path)?;
-        if node_path::name(&path) == name {
-            return Ok(());
-        }
-        let renamed = self.vacancy(parent(&path), name)?;
-        self.relocate(&path, Some(&renamed))?;
-        self.require_unique(&renamed)
+        self.renaming(path, name)?.map_or(Ok(()), |shift| self.shift(&[shift]))
     }
 
     pub(super) fn move_node(&mut self, path: &str, to: Option<Name>, index: Option<usize>) -> Result<()> {
@@ -330,7 +243,7 @@ impl Editor<'_> {
         if moved != path {
             self.vacancy(&to, node_path::name(path))?;
             self.make_editable(&to)?;
-            self.relocate(path, Some(&moved))?;
+            self.relocate(&[(path.into(), Some(moved.clone()))])?;
         }
         let scene = self.scene_mut()?;
         let positions: Vec<_> =
@@ -348,81 +261,6 @@ impl Editor<'_> {
                 section.remove_attribute("parent_id_path");
             }
         });
-        Ok(())
-    }
-
-    pub(super) fn duplicate_node(&mut self, path: &str, name: Option<&str>) -> Result<()> {
-        let stem = node_path::name(path).trim_end_matches(|character: char| character.is_ascii_digit());
-        let numbered =
-            || (2..10_000).find_map(|number| self.vacancy(parent(path), &format!("{stem}{number}")).ok());
-        let copy = match name {
-            Some(name) => self.vacancy(parent(path), name)?,
-            None => numbered().ok_or_else(|| error!(InvalidInput, "give the copy a name"))?,
-        };
-        self.shift_indices(path, 1)?;
-        let frame = Frame::new(self.view.tree(&self.scene()?)?, Vec::new());
-        let (scene, mut unnamed) = (self.scene()?, Vec::new());
-        let moved = |old: &str| below(old, path).map(|rest| text(&join(&copy, rest)));
-        let mut copies = Vec::new();
-        for (head, section) in scene.heads().iter().zip(scene.sections()) {
-            let changes: Vec<_> = match head {
-                Head::Node(node) if is_within(&node.path, path) => Vec::new(),
-                Head::Connection(found) if is_within(&found.from, path) => {
-                    vec![("from", moved(&found.from)), ("to", moved(&found.to))]
-                }
-                Head::Editable(instance) if is_within(instance, path) => vec![("path", moved(instance))],
-                _ => continue,
-            };
-            let mut section = section.clone();
-            changes
-                .iter()
-                .filter_map(|(key, value)| Some((key, value.as_ref()?)))
-                .for_each(|(key, value)| section.set_attribute(key, value));
-            if let Head::Node(node) = head {
-                set_path(&mut section, &join(&copy, below(&node.path, path).unwrap_or_default()));
-                // Two nodes cannot answer to one `%Name`.
-                unnamed.extend(section.remove("unique_name_in_owner").then(|| node.name.clone()));
-                let by_name = section.properties().iter().filter_map(|entry| {
-                    Some((
-                        Name::from(entry.key()),
-                        entry
-                            .value()
-                            .unwrapped("NodePath")
-                            .filter(|steps| steps.contains('%'))
-                            .and_then(|steps| frame.find(&node.path, steps))?,
-                    ))
-                });
-                for (key, target) in by_name.filter(|(_, target)| is_within(target, path)).collect::<Vec<_>>()
-                {
-                    section.set(&key, &Value::wrapped("NodePath", &node_path::relative(&node.path, &target)));
-                }
-                if node.is_declared() && section.attribute("unique_id").is_some() {
-                    section.set_attribute("unique_id", &unique_id());
-                }
-            }
-            ["parent_id_path", "from_uid_path", "to_uid_path"]
-                .into_iter()
-                .for_each(|key| section.remove_attribute(key));
-            copies.push(section);
-        }
-        drop((frame, scene));
-        unnamed.iter().for_each(|name| {
-            self.remark(format!("`%{name}` still means the original, also in the copy's scripts"))
-        });
-        let scene = self.scene_mut()?;
-        let start = end_of(scene, path);
-        for (count, section) in copies.into_iter().enumerate() {
-            let at = if section.tag() == "node" {
-                start + count
-            } else {
-                scene.document().place_for(section.tag())
-            };
-            scene.put(at, section);
-        }
-        let next = scene::attribute(&scene.sections()[start], "index")
-            .and_then(|index| index.parse::<usize>().ok())
-            .map(|index| index + 1);
-        scene.edit(start, |section| set_index(section, next));
         Ok(())
     }
 

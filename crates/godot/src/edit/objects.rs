@@ -80,8 +80,7 @@ impl Editor<'_> {
                 InvalidInput,
                 "what {name} extends is not known; add a node of that class and attach the script"
             );
-            let is_word = !name.is_empty()
-                && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
+            let is_word = name.is_ascii() && toolyard_gdscript::is_identifier(name);
             let known = classes.names().filter(|known| {
                 classes.is(known, base) && classes.get(known).is_some_and(|facts| facts.instantiable)
             });

@@ -56,11 +56,8 @@ impl Editor<'_> {
             sender.class,
             nearest(signal, self.view.signals(&sender))
         );
-        let is_word = |name: &str| {
-            !name.is_empty() && name.chars().all(|character| character.is_alphanumeric() || character == '_')
-        };
         require!(
-            is_word(signal) && is_word(method),
+            toolyard_gdscript::is_identifier(signal) && toolyard_gdscript::is_identifier(method),
             InvalidInput,
             "a signal and a method are each named by one word"
         );

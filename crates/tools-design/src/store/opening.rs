@@ -169,9 +169,6 @@ impl Store {
         use sha2::Digest;
         let hash =
             sha2::Sha256::digest(format!("{}\0{}", call.caller().principal, self.root.path().display()));
-        self.options
-            .state_dir
-            .join("recovery")
-            .join(hash[..16].iter().map(|byte| format!("{byte:02x}")).collect::<String>())
+        self.options.state_dir.join("recovery").join(hex::encode(&hash[..16]))
     }
 }

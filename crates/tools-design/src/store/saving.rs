@@ -65,8 +65,11 @@ impl Store {
                 )?);
             }
         }
+        let mut _locked = None;
         let written = place.replace(|file| {
             snapshot.write_with(file, || self.thumbnail(held))?;
+            // Until the rename, or another Toolyard could pass this check too. Not every file system has locks.
+            _locked = place.open()?.filter(|old| old.lock().is_ok());
             require!(
                 look()?.map(|(_, stamp)| stamp) == seen,
                 "conflict: another program wrote the file meanwhile"

@@ -3,14 +3,14 @@
 use std::{collections::BTreeMap, hash::Hash};
 
 use indexmap::IndexMap;
-use toolyard_fig::{Color, FontName, Node};
+use toolyard_fig::{Color, Node};
 use toolyard_fig_render::hex;
 
 use super::prelude::*;
 use crate::values::number;
 
 operations! {
-    Read: [analyze_colors, analyze_typography, analyze_spacing, analyze_clusters, get_font_status, list_available_fonts],
+    Read: [analyze_colors, analyze_typography, analyze_spacing, analyze_clusters],
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
@@ -22,7 +22,7 @@ enum Grouping {
 }
 
 /// The values under each key, the commonest key first.
-fn tally<K: Hash + Eq, V>(uses: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+pub(super) fn tally<K: Hash + Eq, V>(uses: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
     let mut all = IndexMap::<K, Vec<V>>::new();
     uses.into_iter().for_each(|(key, value)| all.entry(key).or_default().push(value));
     all.sort_by_cached_key(|_, values| std::cmp::Reverse(values.len()));
@@ -30,28 +30,39 @@ fn tally<K: Hash + Eq, V>(uses: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec
 }
 
 impl Editor<'_> {
-    /// The layers of the current page that show, those inside instances included.
-    fn shown_layers(&self) -> Outcome<Vec<Node>> {
-        let is_shown = |node| self.scene.get(node).is_visible();
-        let mut nodes = self
-            .scene
-            .descendants(self.page()?, |node| is_shown(node) && self.scene.kind(node) != Kind::Boolean)?;
-        nodes.retain(|&node| is_shown(node));
-        Ok(nodes)
+    /// Visits the layers of the current page that show, those inside instances included, and counts them. Each is decoded once.
+    fn each_shown(&self, mut visit: impl FnMut(Node)) -> Outcome<usize> {
+        let (mut left, mut count) = (self.scene.children(self.page()?)?, 0);
+        left.reverse();
+        while let Some(node) = left.pop() {
+            if self.scene.get(node).is_visible() {
+                visit(node);
+                count += 1;
+                if self.scene.kind(node) != Kind::Boolean {
+                    left.extend(self.scene.children(node)?.into_iter().rev());
+                }
+            }
+        }
+        Ok(count)
     }
 
-    /// Each text on the current page, with each style that it has.
-    fn type_in_use(&self) -> Outcome<Vec<(Node, toolyard_fig::Record)>> {
-        let texts = self.shown_layers()?.into_iter().filter(|&node| self.scene.kind(node) == Kind::Text);
-        Ok(texts
-            .flat_map(|node| {
-                self.scene.styled_runs(&self.scene.view(node)).into_iter().map(move |(_, run)| (node, run))
-            })
-            .collect())
-    }
-
-    fn some_ids(&self, nodes: &[Node]) -> Json {
-        nodes.iter().take(5).map(|&node| self.id(node)).collect()
+    /// What `read` makes of each style of each text on the current page.
+    pub(super) fn type_in_use<T>(
+        &self,
+        read: impl Fn(Node, &toolyard_fig::Record) -> T,
+    ) -> Outcome<Vec<(T, Node)>> {
+        let mut uses = Vec::new();
+        self.each_shown(|node| {
+            if self.scene.kind(node) == Kind::Text {
+                uses.extend(
+                    self.scene
+                        .styled_runs(&self.scene.view(node))
+                        .iter()
+                        .map(|(_, run)| (read(node, run), node)),
+                );
+            }
+        })?;
+        Ok(uses)
     }
 }
 
@@ -71,8 +82,8 @@ fn analyze_colors(
     editor: &mut Editor<'_>,
     AnalyzeColors { limit, show_similar, threshold }: AnalyzeColors,
 ) -> Outcome {
-    let (scene, nodes, mut uses) = (&editor.scene, editor.shown_layers()?, Vec::new());
-    for &node in &nodes {
+    let (scene, mut uses) = (&editor.scene, Vec::new());
+    let total = editor.each_shown(|node| {
         let (view, bindings) = (scene.view(node), scene.bindings(node));
         let runs = view.runs().into_iter().map(|(_, run)| (scene.view_of(node, run), "", "fillPaints"));
         let own = [("fills", "fillPaints"), ("strokes", "strokePaints"), ("", "effects")]
@@ -92,9 +103,9 @@ fn analyze_colors(
                 uses.extend(colors.map(|color| (hex(color), (color, variable))));
             }
         }
-    }
+    })?;
     let (colors, limit) = (tally(uses), limit.unwrap_or(30));
-    let mut answer = json!({"totalNodes": nodes.len(), "uniqueColors": colors.len()});
+    let mut answer = json!({"totalNodes": total, "uniqueColors": colors.len()});
     if show_similar {
         let distance = |a: Color, b: Color| {
             a.iter().zip(b).map(|(a, b)| (255.0 * f64::from(a - b)).powi(2)).sum::<f64>().sqrt()
@@ -137,8 +148,8 @@ fn analyze_typography(
     editor: &mut Editor<'_>,
     AnalyzeTypography { limit, group_by }: AnalyzeTypography,
 ) -> Outcome {
-    let (runs, by) = (editor.type_in_use()?, json!(group_by));
-    let style = |(node, run): &(Node, toolyard_fig::Record)| {
+    let by = json!(group_by);
+    let style = |node, run: &toolyard_fig::Record| {
         let fields = [
             ("family", "fontFamily"),
             ("size", "fontSize"),
@@ -146,15 +157,12 @@ fn analyze_typography(
             ("lineHeight", "lineHeight"),
         ];
         let fields = fields.into_iter().filter(|(name, _)| by.is_null() || by == *name);
-        (
-            fields.map(|(name, property)| (name, editor.property(*node, run, property))).collect::<Json>(),
-            *node,
-        )
+        fields.map(|(name, property)| (name, editor.property(node, run, property))).collect::<Json>()
     };
-    let mut styles = tally(runs.iter().map(style));
+    let runs = editor.type_in_use(style)?;
+    let (texts, mut styles) = (runs.chunk_by(|a, b| a.1 == b.1).count(), tally(runs));
     styles.iter_mut().for_each(|(_, nodes)| nodes.dedup());
-    let mut answer =
-        json!({"totalTextNodes": runs.chunk_by(|a, b| a.0 == b.0).count(), "uniqueStyles": styles.len()});
+    let mut answer = json!({"totalTextNodes": texts, "uniqueStyles": styles.len()});
     styles.sort_by_key(|(_, nodes)| std::cmp::Reverse(nodes.len()));
     let counted = |(mut style, nodes): (Json, Vec<Node>)| {
         style["count"] = nodes.len().into();
@@ -174,10 +182,9 @@ struct AnalyzeSpacing {
 }
 
 fn analyze_spacing(editor: &mut Editor<'_>, AnalyzeSpacing { grid }: AnalyzeSpacing) -> Outcome {
-    let (scene, nodes, grid) = (&editor.scene, editor.shown_layers()?, grid.unwrap_or(8.0));
-    let stacks: Vec<_> =
-        nodes.iter().filter(|&&node| scene.is_stack(node)).map(|&node| scene.get(node)).collect();
-    let gaps = stacks.iter().flat_map(|stack| {
+    let (scene, grid, mut gaps, mut paddings) = (&editor.scene, grid.unwrap_or(8.0), Vec::new(), Vec::new());
+    let total = editor.each_shown(|node| {
+        let Some(stack) = scene.is_stack(node).then(|| scene.get(node)) else { return };
         let (is_grid, is_spread) = (
             stack["stackMode"].text() == "GRID",
             stack["stackPrimaryAlignItems"].text().starts_with("SPACE"),
@@ -188,14 +195,13 @@ fn analyze_spacing(editor: &mut Editor<'_>, AnalyzeSpacing { grid }: AnalyzeSpac
             ("stackSpacing", !is_grid && !is_spread),
             ("stackCounterSpacing", stack["stackWrap"].text() == "WRAP"),
         ];
-        fields.into_iter().filter(|(_, applies)| *applies).filter_map(|(field, _)| stack[field].number())
-    });
-    let paddings = stacks.iter().flat_map(toolyard_fig::Record::padding);
-    let mut answer = json!({"totalNodes": nodes.len(), "gridSize": number(grid)});
-    for (all, off, spaces) in [
-        ("gaps", "offGridGaps", gaps.collect::<Vec<_>>()),
-        ("paddings", "offGridPaddings", paddings.collect()),
-    ] {
+        gaps.extend(
+            fields.into_iter().filter(|(_, applies)| *applies).filter_map(|(field, _)| stack[field].number()),
+        );
+        paddings.extend(stack.padding());
+    })?;
+    let mut answer = json!({"totalNodes": total, "gridSize": number(grid)});
+    for (all, off, spaces) in [("gaps", "offGridGaps", gaps), ("paddings", "offGridPaddings", paddings)] {
         let mut spaces = tally(
             spaces
                 .into_iter()
@@ -230,17 +236,19 @@ fn analyze_clusters(
     AnalyzeClusters { min_count, min_size, limit }: AnalyzeClusters,
 ) -> Outcome {
     let scene = &editor.scene;
-    let mut nodes = scene.descendants(editor.page()?, |node| {
-        scene.kind(node) != Kind::Instance && scene.get(node).is_visible()
-    })?;
-    let total = nodes.len();
-    nodes.retain(|&node| {
-        matches!(scene.kind(node), Kind::Frame | Kind::Group)
+    let is_container = |node| matches!(scene.kind(node), Kind::Frame | Kind::Group);
+    let has_children = |node| {
+        scene.kind(node) != Kind::Instance && scene.children(node).is_ok_and(|children| !children.is_empty())
+    };
+    let nodes =
+        scene.descendants(editor.page()?, |node| has_children(node) && scene.get(node).is_visible())?;
+    let (total, mut signed) = (nodes.len(), Vec::new());
+    let is_candidate = |&node: &Node| {
+        is_container(node)
             && scene.get(node).is_visible()
             && scene.get(node).size().min_side() >= min_size.unwrap_or(30.0)
-    });
-    let mut signed = Vec::new();
-    for node in nodes {
+    };
+    for node in nodes.into_iter().filter(is_candidate) {
         let (size, mut kinds) = (scene.get(node).size(), BTreeMap::<_, usize>::new());
         editor
             .shown_children(node)?
@@ -248,62 +256,17 @@ fn analyze_clusters(
             .for_each(|child| *kinds.entry(scene.kind(child).name()).or_default() += 1);
         let kinds: Vec<_> = kinds.into_iter().map(|(kind, count)| format!("{kind}:{count}")).collect();
         let [width, height] = [size.width, size.height].map(|side| (side / 10.0).round() * 10.0);
-        signed
-            .extend((!kinds.is_empty()).then(|| {
-                (format!("{}:{width}x{height}|{}", scene.kind(node).name(), kinds.join(",")), node)
-            }));
+        signed.extend((!kinds.is_empty()).then(|| {
+            (format!("{}:{width}x{height}|{}", scene.kind(node).name(), kinds.join(",")), (node, size))
+        }));
     }
-    let cluster = |(signature, nodes): (String, Vec<Node>)| {
-        let mean =
-            nodes.iter().map(|&node| scene.get(node).size()).fold(kurbo::Size::ZERO, |sum, size| sum + size)
-                / nodes.len() as f64;
-        let examples: Json = nodes.iter().take(3).map(|&node| editor.brief(node)).collect();
+    let cluster = |(signature, nodes): (String, Vec<(Node, kurbo::Size)>)| {
+        let mean = nodes.iter().fold(kurbo::Size::ZERO, |sum, (_, size)| sum + *size) / nodes.len() as f64;
+        let examples: Json = nodes.iter().take(3).map(|&(node, _)| editor.brief(node)).collect();
         json!({"signature": signature, "count": nodes.len(), "avgWidth": number(mean.width.round()), "avgHeight": number(mean.height.round()), "examples": examples})
     };
     let clusters = tally(signed).into_iter().filter(|(_, nodes)| nodes.len() >= min_count.unwrap_or(2));
     Ok(
         json!({"totalNodes": total, "clusters": clusters.take(limit.unwrap_or(20)).map(cluster).collect::<Json>()}),
     )
-}
-
-/// Whether the current page's fonts are here. Text in a missing one is drawn rightly until it is edited; then Inter stands in.
-#[derive(Deserialize, JsonSchema)]
-struct GetFontStatus {}
-
-fn get_font_status(editor: &mut Editor<'_>, GetFontStatus {}: GetFontStatus) -> Outcome {
-    let mut fonts =
-        tally(editor.type_in_use()?.into_iter().map(|(node, run)| (FontName::of(&run["fontName"]), node)));
-    fonts.iter_mut().for_each(|(_, nodes)| nodes.dedup());
-    let is_here = |font: &FontName| editor.scene.fonts().has(font);
-    let show = |(font, nodes): &(FontName, Vec<Node>)| json!({"family": font.family.as_str(), "style": font.style.as_str(), "available": is_here(font), "count": nodes.len(), "nodeIds": editor.some_ids(nodes)});
-    Ok(editor.paged(
-        json!({"faithful": fonts.iter().all(|(font, _)| is_here(font))}),
-        "faces",
-        &fonts,
-        None,
-        show,
-    ))
-}
-
-/// The font families that text can be set in.
-#[derive(Deserialize, JsonSchema)]
-struct ListAvailableFonts {
-    /// A part of the name
-    family: Option<String>,
-    offset: Option<usize>,
-}
-
-fn list_available_fonts(
-    editor: &mut Editor<'_>,
-    ListAvailableFonts { family, offset }: ListAvailableFonts,
-) -> Outcome {
-    let wanted = family.unwrap_or_default().to_lowercase();
-    let families: Vec<_> = editor
-        .scene
-        .fonts()
-        .families()
-        .into_iter()
-        .filter(|family| family.to_lowercase().contains(&wanted))
-        .collect();
-    Ok(editor.paged(json!({"count": families.len()}), "fonts", &families, offset, |family| json!(family)))
 }

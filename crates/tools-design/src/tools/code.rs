@@ -93,11 +93,7 @@ fn export_assets(editor: &mut Editor<'_>, ExportAssets { id, path }: ExportAsset
     problems.retain(|problem, _| problem.contains("cannot be read") || problem.contains("drawn"));
     editor.report(&mut answer, &problems);
     let shown = |asset: &Asset| json!({"name": asset.name, "ids": asset.nodes.iter().take(3).map(|&node| editor.id(node)).collect::<Json>()});
-    answer = editor.paged(answer, "files", &page.assets, None, shown);
-    if let Some(notice) = answer.get_mut("truncated") {
-        *notice = "every file was written, but there is no room to list them all".into();
-    }
-    Ok(answer)
+    Ok(editor.done_to(answer, "files", &page.assets, shown))
 }
 
 /// The document's variables, with their modes and aliases, and its colour, text and effect styles, as design tokens.

@@ -14,6 +14,8 @@ pub(crate) struct Writing<'e> {
     editor: Editor<'e>,
     /// For the plugin's `refresh`.
     request: Json,
+    /// The request that takes back what `request` did.
+    undoing: Json,
 }
 
 fn address(path: &str) -> String {
@@ -21,8 +23,8 @@ fn address(path: &str) -> String {
 }
 
 /// The settings that differ, each with its new text or none.
-fn changed_settings(change: &Change) -> Vec<(Name, Option<String>)> {
-    let [before, after] = [&change.before, &change.after].map(|bytes| {
+fn changed_settings(before_and_after: [&Option<Vec<u8>>; 2]) -> Vec<(Name, Option<String>)> {
+    let [before, after] = before_and_after.map(|bytes| {
         let document =
             Document::parse(&String::from_utf8_lossy(bytes.as_deref().unwrap_or_default()), Dialect::Config)
                 .ok();
@@ -108,18 +110,26 @@ impl<'e> Writing<'e> {
                 "{scene} uses {path} and has unsaved changes in the editor; save it first"
             ));
         }
-        let settings = changes
+        let [settings, old_settings] = changes
             .iter()
             .find(|change| change.path == path::SETTINGS)
-            .map(changed_settings)
-            .unwrap_or_default();
+            .map_or_else(Default::default, |change| {
+                [[&change.before, &change.after], [&change.after, &change.before]].map(changed_settings)
+            });
         let imports = changes
             .iter()
             .any(|change| Kind::of(&change.path) == Kind::Asset || change.path.ends_with(".import"));
         let label = format!("Toolyard: {}", cx.asked.tool);
         let request =
             json!({"paths": paths, "moves": moves, "settings": settings, "imports": imports, "label": label});
-        Ok(Some(Self { editor, request }))
+        let moves_back: Json = request["moves"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter_map(|(from, to)| Some((to.as_str()?, json!(from))))
+            .collect();
+        let undoing = json!({"paths": paths, "moves": moves_back, "settings": old_settings, "imports": false, "label": label});
+        Ok(Some(Self { editor, request, undoing }))
     }
 
     fn refresh(&self, is_checked: bool) -> Result<Json, Fault> {
@@ -162,7 +172,7 @@ impl<'e> Writing<'e> {
             journal.commit(
                 view.changes(),
                 &toolyard_godot::Note {
-                    tool: "project.undo".into(),
+                    tool: toolyard_godot::Journal::TAKING_BACK.into(),
                     undoes: Some(id),
                     vacated: entry.made,
                     ..Default::default()
@@ -176,7 +186,7 @@ impl<'e> Writing<'e> {
             "{refusal}; and the files could not be put back. Check with project.history.get"
         );
         if refusal.code != Code::Conflict {
-            _ = Self { request: json!({"paths": self.request["paths"], "moves": {}, "settings": [], "imports": false, "label": self.request["label"]}), ..self }.refresh(false);
+            _ = Self { request: self.undoing.clone(), ..self }.refresh(false);
         }
         Err(refusal)
     }

@@ -76,6 +76,7 @@ fn put(
     let (total, is_replaced) = (total_bytes.unwrap_or(bytes.len() as u64), cx.view.exists(&path));
     require!(total <= MAX_FILE_BYTES, Unsupported, "a file may have at most {} MiB", MAX_FILE_BYTES >> 20);
     if upload.is_some() || bytes.len() as u64 != total {
+        require!(!cx.is_dry, InvalidInput, "a chunk cannot be a dry run");
         let hash = sha256
             .clone()
             .zip(total_bytes)

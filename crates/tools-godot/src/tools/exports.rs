@@ -14,6 +14,7 @@ use std::{
 use serde::Serialize;
 use toolyard_engine::{Deadline, End, Engine, Process};
 use toolyard_godot::{Error, Project};
+use walkdir::{DirEntry, WalkDir};
 
 use super::prelude::*;
 use crate::{
@@ -75,16 +76,11 @@ impl Job for Export {
 }
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = folder
-        .read_dir()
+    WalkDir::new(folder)
         .into_iter()
         .flatten()
-        .flatten()
-        .filter_map(|entry| Some((entry.file_type().ok()?, entry.path())));
-    entries
-        .flat_map(|(kind, path)| {
-            if kind.is_dir() { files_in(&path) } else { kind.is_file().then_some(path).into_iter().collect() }
-        })
+        .filter(|entry| entry.file_type().is_file())
+        .map(DirEntry::into_path)
         .collect()
 }
 

@@ -20,6 +20,7 @@ pub(super) fn tools() -> Vec<Declared> {
         lifecycle::tools,
         nodes::tools,
         input::tools,
+        input::recording::tools,
         conditions::tools,
         time::tools,
         movement::tools,

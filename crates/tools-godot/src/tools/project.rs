@@ -57,14 +57,13 @@ fn discover(cx: &mut Context, Discover {}: Discover) -> Result<Json> {
 
 /// A file that records a UID, as the file that it is of.
 fn record(view: &View, file: &File) -> Json {
-    let owner = path::owner(&file.path).unwrap_or(&file.path);
+    let owner = path::subject(&file.path);
     let source = match &file.content {
         Content::Scene(_) => "document_header",
         Content::Import(_) => "import_sidecar",
         _ => "uid_sidecar",
     };
-    let is_there =
-        |file: &&Arc<File>| view.index().get(path::owner(&file.path).unwrap_or(&file.path)).is_some();
+    let is_there = |file: &&Arc<File>| view.index().get(path::subject(&file.path)).is_some();
     let status = match (
         view.index().get(owner),
         file.uid.into_iter().flat_map(|uid| view.index().recording(uid)).filter(is_there).count(),

@@ -5,6 +5,8 @@ use std::{fs, path::Path};
 use toolyard_engine::Log;
 use toolyard_godot::{Error, Project};
 
+use walkdir::WalkDir;
+
 use super::prelude::*;
 use crate::{game::Game, versions::Versions, worker::Worker};
 
@@ -51,16 +53,15 @@ impl Context {
     }
 }
 
-/// Copies a folder, but for links and for the folders that `skips` names.
-fn copy(from: &Path, to: &Path, skips: &dyn Fn(&Path) -> bool) -> std::io::Result<()> {
-    fs::create_dir_all(to)?;
-    for entry in from.read_dir()? {
+/// Copies a folder, but for links and for what `skips` names.
+fn copy(from: &Path, to: &Path, skips: impl Fn(&Path) -> bool) -> std::io::Result<()> {
+    for entry in WalkDir::new(from).into_iter().filter_entry(|entry| !skips(entry.path())) {
         let entry = entry?;
-        let (kind, source, target) = (entry.file_type()?, entry.path(), to.join(entry.file_name()));
-        if kind.is_dir() && !skips(&source) {
-            copy(&source, &target, skips)?;
-        } else if kind.is_file() {
-            fs::copy(source, target)?;
+        let target = to.join(entry.path().strip_prefix(from).map_err(std::io::Error::other)?);
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(target)?;
+        } else if entry.file_type().is_file() {
+            fs::copy(entry.path(), target)?;
         }
     }
     Ok(())
@@ -81,8 +82,11 @@ fn script_run(cx: &mut Context, ScriptRun { source, context, deadline_ms }: Scri
     let request = cx.source(&source)?;
     let (engine, mut project) = (cx.shared.engines.prepared(cx)?, Arc::clone(&cx.view.project));
     let copied = || {
-        let folder = tempfile::tempdir()?;
-        copy(project.folder(), folder.path(), &|path| path.ends_with(".git") || path == project.state())
+        let folder = toolyard_engine::scratch_folder()?;
+        let is_private = |path: &Path| {
+            [".git", ".godot/toolyard", "export_credentials.cfg"].iter().any(|end| path.ends_with(end))
+        };
+        copy(project.folder(), folder.path(), |path| is_private(path) || path == project.state())
             .map(|()| folder)
     };
     let copied = (context == Some(Place::Copy))

@@ -26,6 +26,12 @@ fn target(path: Option<Name>) -> Json {
     path.map_or(Json::Null, |path| json!({"target": {"path": path}}))
 }
 
+/// A value in a list, with a mark if it is cut.
+fn gist(text: &str) -> String {
+    let shown = cut(text, 300);
+    format!("{shown}{}", if shown.len() < text.len() { "…" } else { "" })
+}
+
 fn property(view: &View, scene: &Scene, entry: &Entry) -> Json {
     let mut shown =
         json!({"key": entry.key(), "raw_value": cut(entry.text(), MAX_VALUE), "line": entry.line()});
@@ -46,7 +52,12 @@ fn properties(view: &View, scene: &Scene, section: &Section) -> Json {
         used += entry.text().len().min(MAX_VALUE) + 80;
         used < 8000
     };
-    section.properties().iter().take_while(fits).map(|entry| property(view, scene, entry)).collect()
+    let mut shown: Vec<_> =
+        section.properties().iter().take_while(fits).map(|entry| property(view, scene, entry)).collect();
+    if let left_out @ 1.. = section.properties().len() - shown.len() {
+        shown.push(json!({"key": "…", "raw_value": format!("{left_out} more; file.get has them all"), "truncated": true}));
+    }
+    shown.into()
 }
 
 /// The file of a node's script; for a built-in one, that of its scene.
@@ -147,15 +158,15 @@ fn exports(cx: &mut Context, Exports { scene, node }: Exports) -> Result<Json> {
         let members = object.scripts.iter().rev().flat_map(|source| source.script.members().map(move |symbol| (source, symbol)));
         let export = |(source, symbol): (&toolyard_godot::Source, &toolyard_gdscript::Symbol)| {
             let Member::Variable(variable) = &symbol.kind else { return None };
-            let stored = placed.layers.iter().rev().find_map(|layer| Some((layer.section().property(&symbol.name)?.text(), &layer.scene.path)));
+            let stored = placed.text(&symbol.name).map(|(text, layer)| (text, &layer.scene.path));
             let from = match stored {
                 Some((_, file)) if *file == scene.path => "scene",
                 Some(_) => "instanced_scene",
                 None if variable.value.is_some() => "script_default",
                 None => "none",
             };
-            let value = stored.map(|(text, _)| text).or(variable.value.as_deref()).map(|text| cut(text, 300));
-            Some(json!({"name": symbol.name, "annotation": variable.export.as_deref()?, "type": variable.type_name(), "script": source.path, "default": variable.value.as_deref().map(|text| cut(text, 300)), "value": value, "source": from}))
+            let value = stored.map(|(text, _)| text).or(variable.value.as_deref()).map(gist);
+            Some(json!({"name": symbol.name, "annotation": variable.export.as_deref()?, "type": variable.type_name(), "script": source.path, "default": variable.value.as_deref().map(gist), "value": value, "source": from}))
         };
         json!({"node": shown(path), "script": script(view, placed), "unread_script": object.unread, "exports": members.filter_map(export).take(100).collect::<Json>()})
     }))
@@ -208,9 +219,7 @@ fn find(cx: &mut Context, given: Find) -> Result<Json> {
                 && pattern.as_ref().is_none_or(|pattern| pattern.is_match(&node.name))
         }) {
             let Ok(placed) = view.node_at(scene, at) else { continue };
-            let stored = |key: &String| {
-                placed.layers.iter().rev().find_map(|layer| layer.section().property(key)).map(Entry::text)
-            };
+            let stored = |key: &String| placed.text(key).map(|(text, _)| text);
             let is_spelled = |text: &str| {
                 given.value.as_deref().map(str::trim).is_none_or(|value| {
                     value == text || value == text.trim_start_matches('&').trim_matches('"')
@@ -232,7 +241,7 @@ fn find(cx: &mut Context, given: Find) -> Result<Json> {
     }
     Ok(cx.paged(answer, "nodes", &found, |(scene, at, path)| {
         let placed = cx.view.node_at(scene, *at).unwrap_or_default();
-        let value = given.property.as_ref().and_then(|key| placed.layers.iter().rev().find_map(|layer| layer.section().property(key))).map(|entry| cut(entry.text(), 300));
+        let value = given.property.as_ref().and_then(|key| placed.text(key)).map(|(text, _)| gist(text));
         json!({"scene": scene.path, "path": shown(path), "type": placed.class(), "script": script(&cx.view, &placed), "instance": instance(&cx.view, &placed), "line": scene.sections()[*at].line(), "value": value})
     }))
 }

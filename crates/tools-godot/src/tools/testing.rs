@@ -40,10 +40,8 @@ fn gdunit(project: &Path, selection: &[String], scratch: &Path) -> Vec<String> {
 
 /// The first report in a folder, or below it.
 fn report_in(folder: &Path) -> Option<String> {
-    folder.read_dir().ok()?.flatten().map(|entry| entry.path()).find_map(|path| match path.extension() {
-        Some(extension) if extension == "xml" => fs::read_to_string(path).ok(),
-        _ => report_in(&path),
-    })
+    let mut paths = walkdir::WalkDir::new(folder).into_iter().flatten().map(walkdir::DirEntry::into_path);
+    fs::read_to_string(paths.find(|path| path.extension().is_some_and(|extension| extension == "xml"))?).ok()
 }
 
 /// How many tests passed, failed and were skipped, and those that failed.
@@ -54,13 +52,14 @@ fn read_report(text: &str) -> Result<(Json, Vec<Json>)> {
     for case in report.descendants().filter(|node| node.has_tag_name("testcase")) {
         let faults =
             case.children().filter(|node| node.has_tag_name("failure") || node.has_tag_name("error"));
+        let has_failed = faults.clone().next().is_some();
         let said: Vec<_> = faults
             .flat_map(|fault| [fault.attribute("message"), fault.text()])
             .flatten()
             .map(str::trim)
             .collect();
         total += 1;
-        if !said.is_empty() {
+        if has_failed {
             failures.push(json!({"suite": case.attribute("classname"), "test": case.attribute("name"), "message": cut(&said.join("\n"), 2000)}));
         } else if case.children().any(|node| node.has_tag_name("skipped")) {
             skipped += 1;

@@ -211,8 +211,7 @@ fn validate(cx: &mut Context, Validate {}: Validate) -> Result<Json> {
     let dangling = super::dependencies::broken(view);
     let problems = cx.gather(|view, file, found| {
         problems(view, file, found);
-        let is_owned =
-            |other: &&Arc<File>| index.get(path::owner(&other.path).unwrap_or(&other.path)).is_some();
+        let is_owned = |other: &&Arc<File>| index.get(path::subject(&other.path)).is_some();
         if let Some(other) = file
             .uid
             .and_then(|uid| index.recording(uid).take_while(|other| other.path != file.path).find(is_owned))

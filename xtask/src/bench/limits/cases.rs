@@ -1,6 +1,6 @@
 //! An input for each limit.
 
-use std::{fs, io::Write, path::Path};
+use std::{fmt::Display, fs, io::Write, path::Path};
 
 use serde_json::{Value, json};
 
@@ -126,8 +126,8 @@ fn padded(folder: &Path, name: &str, text: &str, size: usize) -> std::io::Result
     (0..size / MIB).try_for_each(|_| file.write_all(&[b'\n'; MIB]))
 }
 
-fn given(folder: &Path, words: &str, arguments: impl ToString) -> anyhow::Result<String> {
-    fs::write(folder.join("arguments.json"), arguments.to_string())?;
+fn given(folder: &Path, words: &str, arguments: impl Display) -> anyhow::Result<String> {
+    fs::write(folder.join("arguments.json"), format!("{arguments}"))?;
     Ok(format!("{words} --arguments @arguments.json"))
 }
 
@@ -169,7 +169,7 @@ fn pages(folder: &Path, count: usize, text: &str) -> anyhow::Result<String> {
     Ok("api llms.txt search_docs__local query=word".into())
 }
 
-fn design(folder: &Path, tool: &str, arguments: Value) -> anyhow::Result<String> {
+fn design(folder: &Path, tool: &str, arguments: impl Display) -> anyhow::Result<String> {
     given(folder, &format!("design a.fig {tool} --new"), arguments)
 }
 

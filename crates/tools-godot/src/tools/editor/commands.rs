@@ -71,8 +71,7 @@ impl Provider {
             "project commands are off; set `project_commands` to true"
         );
         let (address, file) = (cx.address(&self.script, &["gd"])?, cx.file(&self.script)?);
-        let is_tool =
-            cx.view.text(&file)?.trim_start_matches('\u{feff}').lines().any(|line| line.starts_with("@tool"));
+        let is_tool = file.script().is_some_and(|script| script.is_tool);
         require!(is_tool, InvalidInput, "{} has no @tool, so the editor would not run it", file.path);
         Ok(address)
     }

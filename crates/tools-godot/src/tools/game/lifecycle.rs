@@ -77,7 +77,7 @@ fn start(
         Ok(Running {
             guest: Guest::game(launch.with(sized.into_iter().flatten()), main_loop, size, screen)?,
             facts,
-            told: 0.into(),
+            told: Default::default(),
         })
     };
     let session = cx.shared.games.start(&cx.principal, lifetime_seconds.unwrap_or(3600), begin, |_| {})?;
