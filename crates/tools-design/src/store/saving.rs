@@ -38,7 +38,8 @@ impl Store {
             return None;
         }
         let draw = || {
-            let scene = held.document.scene(&self.fonts);
+            let mut scene = held.document.scene(&self.fonts);
+            scene.skim();
             toolyard_fig_render::thumbnail(&scene, held.view.page(&scene).ok()?, &held.images).ok()
         };
         catch_unwind(AssertUnwindSafe(|| crate::exports::with_room(draw))).ok().flatten()
