@@ -105,3 +105,16 @@ fn a_document_and_its_recovery_file_belong_to_their_principal() {
     assert!(send("second", "recover_document", json!({"document_id": id})).is_err());
     assert_eq!(send("first", "list_documents", json!({})).unwrap()["recoverable"][0]["document_id"], id);
 }
+
+#[test]
+fn a_call_that_finds_no_room_for_a_session_still_gets_its_document() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = design(folder.path(), &["http", "--port", "0", "--max-sessions", "1"]);
+    let server = Http::start(command.stdout(std::process::Stdio::null()));
+    server.session(&[]);
+    let response = server.post(&call("new_document", json!({})), &[]);
+    assert!(
+        outcome(&response.reply()).unwrap()["document_id"].is_string()
+            && !response.headers.contains_key("mcp-session-id")
+    );
+}

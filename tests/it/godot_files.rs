@@ -309,3 +309,9 @@ fn a_move_reads_and_writes_a_gltfs_paths_as_uris() {
     godot.call("file.move", json!({"from": "été.png", "to": "my art/50%.png"}));
     assert_eq!(godot.game.read("a.gltf"), "{\"images\": [{\"uri\": \"my%20art/50%25.png\"}]}\n");
 }
+
+#[test]
+fn a_chunk_cannot_be_a_dry_run() {
+    let chunk = json!({"path": "a.bin", "contentBase64": "AAAA", "sha256": "0".repeat(64), "totalBytes": 6, "dryRun": true});
+    Godot::with("").fails("asset.put", chunk, "cannot be a dry run");
+}

@@ -365,3 +365,17 @@ fn removals_and_renames_in_one_batch_do_what_they_do_one_by_one() {
         }
     }
 }
+
+#[test]
+fn a_rename_reaches_long_bone_lists_in_other_scenes() {
+    let bones = |name: &str| format!("bones = [\"{name}\", PackedFloat32Array({}1)]", "0.5, ".repeat(900));
+    let mut godot = Godot::with(&format!(
+        "== rig.tscn\n[gd_scene format=3]\n\n[node name=\"Rig\" type=\"Skeleton2D\"]\n\n[node name=\"Hip\" type=\"Bone2D\" parent=\".\"]\n\
+         == doll.tscn\n[gd_scene format=3]\n\n[ext_resource type=\"PackedScene\" path=\"res://rig.tscn\" id=\"1\"]\n\n\
+         [node name=\"Doll\" type=\"Node2D\"]\n\n[node name=\"Rig\" parent=\".\" instance=ExtResource(\"1\")]\n\n\
+         [node name=\"Skin\" type=\"Polygon2D\" parent=\".\"]\nskeleton = NodePath(\"../Rig\")\n{}",
+        bones("Hip")
+    ));
+    godot.edit("rig.tscn", json!([{"op": "rename_node", "node": "Hip", "name": "Pelvis"}]));
+    assert!(godot.game.read("doll.tscn").contains(&bones("Pelvis")));
+}
