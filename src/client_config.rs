@@ -6,7 +6,11 @@ use anyhow::{Context, anyhow, bail, ensure};
 use clap::{ArgMatches, CommandFactory, parser::ValueSource};
 use serde_json::{Map, Value, json};
 
-use crate::{Cli, api, launch::Stop, text};
+use crate::{
+    Cli, api,
+    launch::Stop,
+    text::{self, absolute},
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -192,15 +196,10 @@ fn for_anywhere(words: &[String]) -> anyhow::Result<(Vec<String>, Vec<String>)> 
     Ok((arguments, variables))
 }
 
-fn absolute(path: &str) -> anyhow::Result<String> {
-    let path = std::path::absolute(path)?.into_os_string();
-    path.into_string().map_err(|path| anyhow!("{} is not UTF-8", path.display()))
-}
-
 fn absolute_sources(list: &str) -> anyhow::Result<String> {
     let each = api::split(list)?.into_iter().map(|source| match source.url() {
         Some(url) => Ok(url.to_string()),
-        None if Path::new(&source.to_string()).exists() => absolute(&source.to_string()),
+        None if Path::new(&source.to_string()).exists() => absolute(source.to_string()),
         None => Err(anyhow!("there is no file {source}")),
     });
     Ok(each.collect::<anyhow::Result<Vec<_>>>()?.join(","))

@@ -70,7 +70,7 @@ impl Command {
                 Subject::Api(api::Sources::listed(&[document.into()])?, Box::new(api::Options::for_sample())),
             ),
             ("design", Subject::Design(design::Options::within(folder))),
-            ("godot", Subject::Godot(Some(folder.join(samples::GAME)), godot::Options::with(self.profile))),
+            ("godot", Subject::Godot(folder.join(samples::GAME), godot::Options::with(self.profile))),
         ];
         let mount = |(name, subject): (&str, Subject)| {
             let defaults = subject.defaults(Transport::Http);

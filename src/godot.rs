@@ -155,11 +155,9 @@ impl Options {
         Self { profile, ..Self::default() }
     }
 
-    pub(crate) fn check(&self, project: Option<PathBuf>, settings: &Settings) -> Result<(), Stop> {
+    pub(crate) fn check(&self, project: &std::path::Path, settings: &Settings) -> Result<(), Stop> {
         check(settings, self.profile.or(settings.project.profile), self.allow_scripts)?;
-        project.map_or(Ok(()), |folder| {
-            Project::open(&folder, None).map(drop).map_err(|error| Stop::Missing(error.into()))
-        })
+        Project::open(project, None).map(drop).map_err(|error| Stop::Missing(error.into()))
     }
 
     pub(crate) fn open(

@@ -11,8 +11,7 @@ use crate::{
 pub(crate) enum Subject {
     Api(api::Sources, Box<api::Options>),
     Design(design::Options),
-    /// Without a folder, the settings name the project.
-    Godot(Option<PathBuf>, godot::Options),
+    Godot(PathBuf, godot::Options),
 }
 
 impl Subject {
@@ -31,7 +30,7 @@ impl Subject {
         match self {
             Self::Api(_, options) => Ok(options.check(settings)?),
             Self::Design(options) => Ok(options.check()?),
-            Self::Godot(project, options) => options.check(project, settings),
+            Self::Godot(project, options) => options.check(&project, settings),
         }
     }
 
@@ -39,7 +38,7 @@ impl Subject {
         match self {
             Self::Api(sources, options) => options.open(sources, settings).await,
             Self::Design(options) => options.open(settings),
-            Self::Godot(project, options) => options.open(project, None, settings),
+            Self::Godot(project, options) => options.open(Some(project), None, settings),
         }
     }
 }

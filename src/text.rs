@@ -3,6 +3,7 @@
 use std::{
     fmt::Display,
     io::{self, Read, Write},
+    path::Path,
 };
 
 use crate::launch::Stop;
@@ -23,4 +24,10 @@ pub(crate) fn print(text: impl Display) -> Result<(), Stop> {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Stop::Failed(error.into())),
         _ => Ok(()),
     }
+}
+
+/// A path as text that leads to the same place from any folder.
+pub(crate) fn absolute(path: impl AsRef<Path>) -> anyhow::Result<String> {
+    let path = std::path::absolute(path)?.into_os_string();
+    path.into_string().map_err(|path| anyhow::anyhow!("{} is not UTF-8", path.display()))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use toolyard_godot::{Note, Project};
 use toolyard_tools_godot::addon::{self, Action};
 
-use crate::launch::Stop;
+use crate::{launch::Stop, text};
 
 /// Manage the plugin that connects Godot's editor. An editor that is open must reload the project afterwards
 #[derive(clap::Args)]
@@ -54,13 +54,18 @@ impl Command {
             addon::draft(&mut project.view(), Action::Status)
         };
         let now = apply().map_err(|error| Stop::Failed(error.into()))?;
-        println!("plugin: {}\nenabled: {}", now["state"].as_str().unwrap_or_default(), now["enabled"]);
-        let odd = now["files"]
+        text::print(format!(
+            "plugin: {}\nenabled: {}",
+            now["state"].as_str().unwrap_or_default(),
+            now["enabled"]
+        ))?;
+        let mut odd = now["files"]
             .as_object()
             .into_iter()
             .flatten()
             .filter(|(_, state)| *state != "current" && now["state"] != "absent");
-        odd.for_each(|(name, state)| println!("{name}: {}", state.as_str().unwrap_or_default()));
-        Ok(())
+        odd.try_for_each(|(name, state)| {
+            text::print(format!("{name}: {}", state.as_str().unwrap_or_default()))
+        })
     }
 }

@@ -80,7 +80,7 @@ fn subject(kind: &str, own: &mut Table) -> anyhow::Result<Subject> {
             Subject::Design(options(own)?)
         }
         _ => match own.remove("project") {
-            Some(Value::String(project)) => Subject::Godot(Some(project.into()), options(own)?),
+            Some(Value::String(project)) => Subject::Godot(project.into(), options(own)?),
             _ => bail!("`project` is required, and must be a path"),
         },
     })

@@ -56,7 +56,7 @@ struct ToolFlags {
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "HTTP")]
 struct HttpFlags {
-    /// The port; 0 takes any that is free [default: $PORT, else 3000, or 3100 for design]
+    /// The port; 0 takes any that is free [default: $PORT, else 3000; 3100 for design, 8765 for godot]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// The interface to listen on [default: 127.0.0.1]
@@ -74,7 +74,7 @@ struct HttpFlags {
     /// Keep no sessions, so that any replica can answer any request
     #[arg(long)]
     stateless: bool,
-    /// Close a session after this long without a request; 0 never does [default: 1800]
+    /// Close a session after this long without a request; 0 never does [default: 1800, or 3600 for godot]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     session_idle_timeout: Option<Milliseconds>,
     /// Close a session this long after it opened; 0 never does [default: 0]

@@ -75,7 +75,7 @@ impl Call {
             }
             Target::Godot { project, request, options } => Session::run(
                 "call",
-                Subject::Godot(Some(project), options),
+                Subject::Godot(project, options),
                 request.flags.clone(),
                 async |session| super::godot::call(&request, session).await,
             ),

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, ensure};
 use serde_json::{json, value::to_raw_value};
 
 use super::{request::Request, session::Session};
-use crate::launch::Stop;
+use crate::{launch::Stop, text::absolute};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Design")]
@@ -20,14 +20,6 @@ pub(super) struct Saving {
     /// Do not save
     #[arg(long, conflicts_with = "save_as")]
     dry_run: bool,
-}
-
-/// As a tool takes it.
-fn absolute(path: &Path) -> anyhow::Result<String> {
-    Ok(std::path::absolute(path)?
-        .to_str()
-        .with_context(|| format!("{} is not UTF-8", path.display()))?
-        .into())
 }
 
 impl Saving {

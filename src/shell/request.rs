@@ -71,12 +71,15 @@ impl Request {
             text::print(serde_json::to_string(called)?)?;
             return called.succeeded().map(drop);
         }
-        called.succeeded()?.texts().try_for_each(|answer| {
+        let mut texts = called.succeeded()?.texts();
+        if let Some(answer) = texts.next() {
             match self.table.then(|| serde_json::from_str(answer)) {
-                Some(Ok(value)) => text::print(table::of(value)),
-                _ => text::print(answer),
+                Some(Ok(value)) => text::print(table::of(value))?,
+                _ => text::print(answer)?,
             }
-        })
+        }
+        texts.for_each(|note| eprintln!("{note}"));
+        Ok(())
     }
 
     /// The first goes to `--out`, and the rest beside it.

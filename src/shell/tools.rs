@@ -86,7 +86,7 @@ impl Tools {
                 (Subject::Api(api::Sources::words(&[source])?, options), form)
             }
             Target::Design { form, options } => (Subject::Design(options), form),
-            Target::Godot { project, form, options } => (Subject::Godot(Some(project), options), form),
+            Target::Godot { project, form, options } => (Subject::Godot(project, options), form),
         };
         Session::run("tools", subject, flags.narrowed_to(tools), async |session| {
             let listed = session.request("tools/list", "{}").await?["tools"].take();

@@ -62,3 +62,18 @@ fn the_start_waits_for_no_page_and_few_load_at_once() {
     assert_eq!((&found["passages"][0]["title"], &found["pages_still_loading"]), (&json!("Own"), &json!(30)));
     assert_eq!(site.seen().len(), 8);
 }
+
+#[test]
+fn a_token_in_the_lists_address_is_in_no_answer() {
+    let site = MockApi::with(|seen, wire| {
+        wire.answer(
+            200,
+            "text/plain",
+            if seen.line == "GET /llms.txt" { "- [Zoo](zoo.md)" } else { "Zebras." },
+        );
+    });
+    let list = format!("{}/llms.txt", site.url.replace("//", "//hidden@"));
+    let mut server = Stdio::start(&mut toolyard(&["api", "stdio", &list]));
+    let found = search(&mut server, "search_docs__127-0-0-1", "zebras");
+    assert_eq!(found["passages"][0]["url"], format!("{}/zoo.md", site.url));
+}

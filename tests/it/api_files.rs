@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Document, MockApi, Stdio, eventually, hello, message, text};
+use crate::support::{Document, MockApi, Stdio, eventually, hello, message, text, toolyard};
 
 const DOCUMENT: &str = "
 openapi: 3.0.3
@@ -70,6 +70,25 @@ fn a_changed_document_is_read_again_and_a_broken_one_is_not() {
     fs::write(&document.path, "paths: [").unwrap();
     eventually(|| server.process.log().contains("the tools stay as they were").then_some(()));
     assert_eq!(text(&server.call("second", json!({}))), "{}");
+}
+
+#[test]
+fn a_change_during_the_first_load_is_not_missed() {
+    let document = Document::new("openapi: 3.0.3\npaths: {/a: {get: {operationId: first}}}");
+    let path = document.path.clone();
+    // The second source is fetched after the first has been read.
+    let api = MockApi::with(move |_, wire| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        if fs::read_to_string(&path).unwrap().contains("first") {
+            fs::write(&path, "openapi: 3.0.3\npaths: {/a: {get: {operationId: second}}}").unwrap();
+        }
+        wire.answer(200, "application/yaml", "openapi: 3.0.3\npaths: {/b: {get: {operationId: other}}}");
+    });
+    let sources = format!("{},{}/more.yaml", document.path, api.url);
+    let mut server =
+        Stdio::start(&mut toolyard(&["api", "stdio", &sources, "--base-url", &api.url, "--watch"]));
+    eventually(|| server.process.log().contains("was read again").then_some(()));
+    assert!(server.names().contains(&"second".into()));
 }
 
 #[test]

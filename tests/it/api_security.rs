@@ -183,3 +183,45 @@ fn a_secret_is_concealed_in_any_error_body_and_from_any_kind_of_header() {
         assert!(text(&reply).ends_with("id=[secret]; lang=en [secret]"), "{reply}");
     }
 }
+
+#[test]
+fn a_cut_answer_shows_no_part_of_a_secret() {
+    const KEY: &str = "hidden-0123456789-0123456789-0123456789";
+    let api = MockApi::with(|_, wire| {
+        let body = KEY.repeat(40) + &KEY[..30];
+        wire.write(format!(
+            "HTTP/1.1 200 OK\r\ncontent-type: text/plain\r\ncontent-length: 9999\r\n\r\n{body}"
+        ));
+        wire.wait_for_hang_up();
+    });
+    let document = Document::new(DOCUMENT);
+    let mut server = Stdio::start(command(&document, &api, &[("header", KEY)]).args(["--max-bytes", "500"]));
+    let reply = server.call("header", json!({}));
+    assert!(text(&reply).starts_with("[secret]") && !text(&reply).contains("hidden"), "{reply}");
+}
+
+#[test]
+fn a_key_in_the_apis_url_is_a_credential_like_any_other() {
+    let api = MockApi::with(|seen, wire| wire.answer(200, "text/plain", &seen.line));
+    let (document, base) = (Document::new(DOCUMENT), format!("{}/?api_key=hidden-key", api.url));
+    let mut server = Stdio::start(&mut toolyard(&["api", "stdio", &document.path, "--base-url", &base]));
+    assert_eq!(text(&server.call("public", json!({}))), "GET /public?api_key=[secret]");
+
+    let graph =
+        MockApi::with(|_, wire| wire.answer(200, "application/json", include_str!("introspection.json")));
+    let endpoint = format!("{}/graphql?api_key=hidden-key", graph.url);
+    let said = refusal(&mut toolyard(&["api", &endpoint, "--port", "0", "--allowed-hosts", "mcp.test"]));
+    assert!(said.contains("could use the api_key") && !said.contains("hidden"), "{said}");
+}
+
+#[test]
+fn a_request_that_was_redirected_is_not_sent_again_with_a_new_token() {
+    let api = MockApi::with(|seen, wire| match &*seen.line {
+        "POST /token" => wire.answer(200, "application/json", r#"{"access_token": "token-0"}"#),
+        "POST /oauth" => wire.redirect(303, "/oauth?id=1"),
+        _ => wire.answer(401, "text/plain", ""),
+    });
+    let mut server = Stdio::start(&mut command(&Document::new(DOCUMENT), &api, &[("oauth", "id:hidden")]));
+    assert!(text(&server.call("oauth", json!({}))).contains("HTTP 401"));
+    assert_eq!(api.seen().iter().filter(|seen| seen.line == "POST /oauth").count(), 1);
+}

@@ -183,6 +183,9 @@ fn a_corrupt_image_is_a_named_placeholder_and_stays_in_the_file() {
         for tool in ["export_image", "export_svg", "export_pdf"] {
             assert_eq!(design.call(tool, json!({}))["problems"][0]["layers"][0]["name"], "photo", "{tool}");
         }
+        // One that starts as an image does is exported as it is stored.
+        let assets = design.call("export_assets", json!({"id": "@photo", "path": "assets"}));
+        assert_eq!(assets["problems"][0]["layers"][0]["name"] == "photo", bad == b"not an image");
         design.call("node_move", json!({"id": "@photo", "x": 1, "y": 1}));
         design.call("save_file", json!({}));
         assert_eq!(entry(&design, "bad.fig", &name).unwrap(), bad);

@@ -309,3 +309,62 @@ fn the_class_reference_has_engine_and_script_classes() {
         ["hit(damage: int) -> void"]
     );
 }
+
+#[test]
+fn an_undefined_resource_is_found_in_any_kind_of_value() {
+    let mut godot = Godot::with(
+        "== a.tscn\n[gd_scene format=3]\n[node name=\"A\" type=\"Node\"]\nmetadata/a = {1: SubResource(\"x\")}\nmetadata/b = [ExtResource(\"9\")]",
+    );
+    assert_eq!(
+        godot.list("project.validate", json!({}), "problems", &["line", "code"]),
+        ["3 undefined_resource", "4 undefined_resource"]
+    );
+}
+
+#[test]
+fn a_percent_sign_names_the_unique_node() {
+    let mut godot = Godot::with(
+        r#"== a.gd
+func hit(): pass
+== b.gd
+func hit(): pass
+== main.gd
+extends Node
+func _ready(): %Bar.hit()
+== main.tscn
+[gd_scene format=3]
+[ext_resource type="Script" path="res://main.gd" id="m"]
+[ext_resource type="Script" path="res://a.gd" id="a"]
+[ext_resource type="Script" path="res://b.gd" id="b"]
+[node name="Main" type="Node"]
+script = ExtResource("m")
+[node name="A" type="Node" parent="."]
+[node name="Bar" type="Node" parent="A"]
+script = ExtResource("a")
+[node name="Bar" type="Node" parent="."]
+unique_name_in_owner = true
+script = ExtResource("b")"#,
+    );
+    let asked = json!({"script": "b.gd", "symbol": "hit"});
+    assert_eq!(
+        godot.list("gdscript.references.get", asked, "references", &["file", "confidence"]),
+        ["main.gd exact"]
+    );
+}
+
+#[test]
+fn a_certain_fault_is_on_the_first_page() {
+    let loads: String = (0..210).map(|at| format!("var a{at} = load(\"res://no{at}.png\")\n")).collect();
+    let mut godot = Godot::with(&format!("== a.gd\n{loads}== z.gd\nextends Nod"));
+    assert_eq!(godot.call("gdscript.diagnostics.get", json!({}))["diagnostics"][0]["file"], "z.gd");
+}
+
+#[test]
+fn an_answer_says_that_a_list_without_pages_was_cut() {
+    let game = crate::support::Game::sample();
+    let is_cut = |bytes| {
+        let mut godot = game.serve(&["--profile", "full", "--max-bytes", bytes]);
+        godot.call("editor.types.get", json!({"class": "Control"}))["shortened"].is_string()
+    };
+    assert_eq!(["8000", "64000"].map(is_cut), [true, false]);
+}

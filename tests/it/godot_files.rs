@@ -120,6 +120,15 @@ fn patches_keep_a_files_line_ends_and_mark() {
         assert_eq!(godot.game.read("t.txt"), "\u{feff}A\r\nB\r\nb\r\nx\r\n");
     }
     let patch = |change| json!({"path": "t.txt", "change": change});
+    godot.fails(
+        "file.patch",
+        patch(json!({"unifiedDiff": "@@ -3,1 +3,2 @@\n-b\n+1\n+2\n+3\n x\n"})),
+        "more lines",
+    );
+    godot.game.write("gap.txt", "a\n\n");
+    let ends_in_a_gap = json!({"unifiedDiff": "@@ -1,2 +1,2 @@\n-a\n+b\n\n"});
+    godot.call("file.patch", json!({"path": "gap.txt", "change": ends_in_a_gap}));
+    assert_eq!(godot.game.read("gap.txt"), "b\n\n");
     godot.fails("file.patch", patch(json!({"unifiedDiff": "@@ -1 +1 @@\n-gone\n+new\n"})), "conflict");
     godot.fails(
         "file.patch",
@@ -165,6 +174,7 @@ fn a_script_is_refused_only_where_godot_is_sure_to() {
     );
     // The grammar cannot read this, and Godot can.
     assert_eq!(verdict("func f(x):\n\tx.connect(func(): if x: print(1))\n"), "static_errors");
+    verdict("enum State\n{\n\tA,\n}\nvar a\n");
     assert_eq!(verdict("var größe := $A/%B\nfunc export():\n\texport()\n"), "valid_static");
     assert_eq!(
         godot.list("gdscript.symbols.get", json!({"script": "a.gd"}), "symbols", &["name"]),
@@ -314,4 +324,15 @@ fn a_move_reads_and_writes_a_gltfs_paths_as_uris() {
 fn a_chunk_cannot_be_a_dry_run() {
     let chunk = json!({"path": "a.bin", "contentBase64": "AAAA", "sha256": "0".repeat(64), "totalBytes": 6, "dryRun": true});
     Godot::with("").fails("asset.put", chunk, "cannot be a dry run");
+}
+
+#[test]
+fn a_move_keeps_the_part_of_a_path_and_names_what_it_could_not_read() {
+    let mut godot = Godot::with(
+        "== a.tres\n[gd_resource type=\"Curve\" format=3]\n[resource]\n== a.gd\nvar a = load(\"res://a.tres::Part\")",
+    );
+    godot.game.write("large.json", " ".repeat(9 << 20));
+    let answer = godot.call("file.move", json!({"from": "a.tres", "to": "b.tres"})).to_string();
+    assert!(godot.game.read("a.gd").contains("\"res://b.tres::Part\""));
+    assert!(answer.contains("large.json") && answer.contains("too large to read"), "{answer}");
 }

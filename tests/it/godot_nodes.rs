@@ -379,3 +379,55 @@ fn a_rename_reaches_long_bone_lists_in_other_scenes() {
     godot.edit("rig.tscn", json!([{"op": "rename_node", "node": "Hip", "name": "Pelvis"}]));
     assert!(godot.game.read("doll.tscn").contains(&bones("Pelvis")));
 }
+
+#[test]
+fn a_change_of_script_drops_only_what_is_surely_gone() {
+    let mut godot = Godot::with(
+        r#"== a.gd
+extends Node
+@export var hp = 1
+signal hit
+== broken.gd
+extends Node
+var list = [1, 2
+@export var hp = 1
+signal hit
+== a.tscn
+[gd_scene format=3]
+[ext_resource type="Script" path="res://a.gd" id="1"]
+[node name="A" type="Node"]
+script = ExtResource("1")
+hp = 5
+[node name="C" type="Node" parent="."]
+[connection signal="hit" from="." to="." method="queue_free"]
+[connection signal="made_by_code" from="C" to="." method="queue_free"]"#,
+    );
+    let embed = json!({"op": "set_subresource", "node": ".", "property": "script", "class": "GDScript"});
+    godot.refuses("a.tscn", embed, "cannot be embedded");
+    godot.edit("a.tscn", json!([{"op": "attach_script", "node": ".", "script": "broken.gd"}]));
+    let text = godot.game.read("a.tscn");
+    assert!(["hp = 5", "\"hit\"", "made_by_code"].iter().all(|part| text.contains(part)), "{text}");
+}
+
+#[test]
+fn long_chains_and_doubled_names_cost_no_stack_and_no_time() {
+    let link = |at| {
+        format!("[sub_resource type=\"Resource\" id=\"{at}\"]\nmetadata/n = SubResource(\"{}\")\n", at - 1)
+    };
+    let chain: String = (1..20_000).map(link).collect();
+    let mut godot = Godot::with(&format!(
+        "== a.tscn\n[gd_scene format=3]\n[sub_resource type=\"Resource\" id=\"0\"]\n{chain}[node name=\"A\" type=\"Node\"]\n\
+         metadata/n = SubResource(\"19999\")\n[node name=\"B\" type=\"Node\" parent=\".\"]"
+    ));
+    godot.edit("a.tscn", json!([rename("B", "C")]));
+    let deep = json!({"op": "set_property", "node": ".", "property": "metadata/n:".repeat(19_000) + "x", "value": 1});
+    godot.refuses("a.tscn", deep, "128 steps");
+
+    let twice = "[node name=\"N\" parent=\".\" instance=ExtResource(\"1\")]\n".repeat(2);
+    for at in 0..50 {
+        let next = format!("[ext_resource type=\"PackedScene\" path=\"res://{}.tscn\" id=\"1\"]", at + 1);
+        let scene = format!("[gd_scene format=3]\n{next}\n[node name=\"A\" type=\"Node\"]\n{twice}");
+        godot.game.write(&format!("{at}.tscn"), scene);
+    }
+    godot.fails("scene.tree.get", json!({"scene": "0.tscn"}), "too many times");
+}

@@ -79,6 +79,18 @@ fn the_plugin_is_managed_without_losing_an_edit() {
 }
 
 #[test]
+fn a_plugin_from_a_later_release_is_left_alone() {
+    let mut godot = Godot::with("");
+    godot.call("editor.addon.install", json!({}));
+    godot.game.write("addons/toolyard/install-manifest.json", r#"{"format": 2, "files": []}"#);
+    let before = godot.game.files();
+    for tool in ["editor.addon.update", "editor.addon.remove"] {
+        godot.fails(tool, json!({}), "a later Toolyard installed the plugin");
+    }
+    assert_eq!(godot.game.files(), before);
+}
+
+#[test]
 fn the_core_profile_leaves_no_trace() {
     let game = Game::new("== a.gd\nextends Node");
     let mut godot = game.serve(&[]);

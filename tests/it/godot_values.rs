@@ -241,3 +241,12 @@ fn a_recipe_names_what_it_used_and_refuses_what_would_do_nothing() {
     );
     assert!(godot.game.read("main.tscn").contains("joystick_mode = 1\naction_left = &\"go\"\n"));
 }
+
+#[test]
+fn names_that_differ_only_in_a_sign_are_told_apart() {
+    let mut godot =
+        Godot::with("== a.tscn\n[gd_scene format=3]\n[node name=\"A\" type=\"LookAtModifier3D\"]");
+    godot.edit("a.tscn", json!([set(".", "forward_axis", json!("-z"))]));
+    assert!(godot.game.read("a.tscn").contains("forward_axis = 5"));
+    godot.refuses("a.tscn", set(".", "forward_axis", json!("z")), "expected one of");
+}

@@ -15,6 +15,7 @@ mod demo;
 mod design_code;
 mod design_files;
 mod design_http;
+mod design_kept;
 mod design_layout;
 mod design_pictures;
 mod design_scripts;

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Document, Http, Issuer, MockApi, RESOURCE, call, failure, hello, message, toolyard};
+use crate::support::{
+    Document, Http, Issuer, MockApi, RESOURCE, call, failure, hello, message, stateless, toolyard,
+};
 
 fn serve(issuer: &Issuer, api: &MockApi, flags: &[&str]) -> Http {
     Http::configured(&format!("[http]\nmode = 'oidc'\n{}", issuer.settings()), api, flags)
@@ -46,6 +48,25 @@ fn an_unknown_key_is_looked_for_but_not_for_every_request() {
     assert_eq!(status(&server, &issuer.bearer(elliptic, json!({}))), 200);
     assert!((0..20).all(|_| status(&server, &old) == 401));
     assert!(issuer.server.seen().iter().filter(|seen| seen.line == "GET /keys").count() < 5);
+}
+
+#[test]
+fn a_stream_of_changes_ends_with_its_token() {
+    let issuer = Issuer::start("http");
+    let server = serve(&issuer, &MockApi::new(), &[]);
+    let session = server.session(&[("authorization", &issuer.bearer(json!({}), json!({})))]);
+    let brief = || {
+        let soon = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs() + 3;
+        issuer.bearer(json!({}), json!({"exp": soon}))
+    };
+    // Each of these returns when its stream has ended.
+    let stream = server.bare("GET", "/mcp", &[("authorization", &brief()), ("mcp-session-id", &session)]);
+    assert_eq!((stream.status, stream.header("content-type")), (200, "text/event-stream"));
+    let listen = stateless(message(1, "subscriptions/listen", json!({"notifications": {}})));
+    assert_eq!(
+        server.post(&listen, &[("authorization", &brief())]).reply()["result"]["resultType"],
+        "complete"
+    );
 }
 
 #[test]

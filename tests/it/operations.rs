@@ -199,7 +199,7 @@ fn a_call_that_a_signal_cuts_off_is_in_the_audit_log() {
 fn slips_that_would_lend_or_print_a_secret_are_refused() {
     let pets = Document::pets();
     for (base, flags, expected) in [
-        ("/?api_key=s3cret", &["--http", "0.0.0.0:0"][..], "the api_key in --base-url"),
+        ("/?api_key=s3cret", &["--http", "0.0.0.0:0"][..], "the api_key in the API's URL"),
         ("/", &["--token-env", "T", "--allowed-hosts", "mcp.example.com"], "could use the token"),
         ("/", &["--token-env", "s3cret"], "give its name"),
         ("/", &["--http-token-env", "s3cret"], "give its name"),

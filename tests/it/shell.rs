@@ -133,3 +133,12 @@ fn of_edits_that_race_each_is_kept_or_told_of_the_conflict() {
     let kept = ends.iter().filter(|(status, ..)| *status == 0).count();
     assert_eq!(samples.json("call design app.fig list_pages")["pages"].as_array().unwrap().len(), 1 + kept);
 }
+
+#[test]
+fn notes_stay_out_of_the_answer() {
+    let samples = Samples::with(MockApi::with(|_, wire| {
+        wire.answer(200, "application/json\r\nx-total-count: 7", "[]")
+    }));
+    let (status, answer, notes) = samples.attempt("call api openapi.yaml listPets");
+    assert_eq!((status, answer.trim(), notes.trim()), (0, "[]", "x-total-count: 7"));
+}

@@ -1,7 +1,10 @@
 //! Toolyard's outgoing HTTP, set up in one place.
 
+mod download;
+
 use std::{error::Error, io, sync::Arc};
 
+pub use download::{Download, Downloaded};
 use reqwest::{ClientBuilder, Response, redirect::Policy};
 
 /// A client that trusts the system's roots (or `SSL_CERT_FILE` and `SSL_CERT_DIR`) and obeys the

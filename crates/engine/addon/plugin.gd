@@ -61,7 +61,9 @@ func _enter_tree() -> void:
 	if OS.get_name() != "Windows":
 		FileAccess.set_unix_permissions(FOLDER, 0b111_000_000)
 	var address := {"format": 1, "port": _server.get_local_port(), "secret": _secret}
-	FileAccess.open(_address_file(), FileAccess.WRITE).store_string(JSON.stringify(address))
+	var file := FileAccess.open(_address_file(), FileAccess.WRITE)
+	if file == null or not file.store_string(JSON.stringify(address)):
+		push_error("Toolyard cannot write %s, so no server can find this editor" % _address_file())
 
 
 func _exit_tree() -> void:

@@ -40,7 +40,15 @@ func edit(request: TyRequest) -> Variant:
 	if before == null or before.digest != request.given.digest:
 		return request.refuse("conflict", "the scene has changed in the editor; read it again")
 	var file := _tabs.scratch(str(Time.get_ticks_usec()))
-	FileAccess.open(file, FileAccess.WRITE).store_string(request.given.text)
+	var bytes: PackedByteArray = request.given.text.to_utf8_buffer()
+	var staged := FileAccess.open(file, FileAccess.WRITE)
+	if staged != null:
+		staged.store_buffer(bytes)
+		staged.close()
+	# On a full disk, the start of a scene would load as a smaller scene.
+	if staged == null or FileAccess.get_file_as_bytes(file) != bytes:
+		DirAccess.remove_absolute(file)
+		return request.refuse("unavailable", "the editor cannot write to its cache folder")
 	var scene := ResourceLoader.load(file) as PackedScene
 	DirAccess.remove_absolute(file)
 	if not _tabs.swap(scene, request.given.label, false):

@@ -75,7 +75,7 @@ impl Bridge {
                 };
             // A copy of a project has the original's file.
             if let Some(hello) =
-                hello.filter(|hello| hello.project.canonicalize().is_ok_and(|own| own == project))
+                hello.filter(|hello| dunce::canonicalize(&hello.project).is_ok_and(|own| own == project))
             {
                 return Ok(Some(Self { link, hello }));
             }

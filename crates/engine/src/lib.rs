@@ -1,7 +1,7 @@
 //! Finds, runs and supervises the Godot engine, and talks to our scripts in it.
 //!
 //! Each engine runs under a guardian: a second copy of the program, which calls [`guard`]. When the pipe to that
-//! closes, for whatever reason, it kills the engine and all that the engine started.
+//! closes, for whatever reason, it kills the engine and, on Unix, all that the engine started.
 
 mod bridge;
 mod deadline;

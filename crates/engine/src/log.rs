@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Serialize;
 
+/// Of errors and of warnings each, so that warnings cannot hide an error.
 const MAX_DIAGNOSTICS: usize = 200;
 const MAX_FRAMES: usize = 16;
 const MESSAGE_BYTES: usize = 1000;
@@ -168,7 +169,7 @@ impl Diagnostic {
 
     /// Adds it to those before, unless it is noise. `false` if there is no room.
     fn join(self, all: &mut Vec<Self>) -> bool {
-        let has_room = all.len() < MAX_DIAGNOSTICS;
+        let has_room = all.iter().filter(|old| old.is_error() == self.is_error()).count() < MAX_DIAGNOSTICS;
         // Godot words one fault in a line of code in several ways.
         let are_parse_errors =
             |old: &Self| [old, &self].iter().all(|one| one.message.starts_with("Parse Error"));
@@ -204,5 +205,18 @@ impl Diagnostic {
             self.stack.push(Frame { function: function.into(), path: path.into(), line: line.unwrap_or(0) });
         }
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_is_kept_after_any_number_of_warnings() {
+        let mut log = Log::default();
+        (0..2 * MAX_DIAGNOSTICS).for_each(|count| log.add(&format!("WARNING: number {count}")));
+        log.add("SCRIPT ERROR: late");
+        assert!(log.is_truncated && log.diagnostics().iter().any(Diagnostic::is_error));
     }
 }

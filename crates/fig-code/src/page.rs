@@ -27,8 +27,18 @@ pub struct Page {
     pub(crate) font_faces: Vec<Style>,
     /// The files that it refers to, in the folder [`ASSETS`](crate::ASSETS).
     pub assets: Vec<Asset>,
-    /// What is not as in the design, each with the layers that have it.
-    pub problems: BTreeMap<String, Vec<Node>>,
+    /// What is not as in the design, its assets included.
+    pub problems: Problems,
+    /// What is not as in the design in the assets alone.
+    pub asset_problems: Problems,
+}
+
+/// Each with the layers that have it.
+type Problems = BTreeMap<String, Vec<Node>>;
+
+fn note(problems: &mut Problems, problem: &str, node: Node) {
+    let nodes = problems.entry(problem.into()).or_default();
+    nodes.extend((nodes.last() != Some(&node)).then_some(node));
 }
 
 #[derive(Clone, Default)]
@@ -50,7 +60,8 @@ struct Builder<'b, 'd> {
     /// Upright and italic.
     uses_bundled_font: [bool; 2],
     assets: Assets,
-    problems: BTreeMap<String, Vec<Node>>,
+    problems: Problems,
+    asset_problems: Problems,
 }
 
 /// A node whose element is being made.
@@ -74,12 +85,13 @@ impl Page {
     /// The page for a layer and all that shows inside it.
     pub fn new(scene: &Scene<'_>, node: Node, images: &Images) -> Result<Self> {
         scene.expect(node, "a layer", Kind::is_layer)?;
-        let (variables, uses_bundled_font, assets, problems) = Default::default();
+        let (variables, uses_bundled_font, assets, problems, asset_problems) = Default::default();
         let tokens = Tokens::of(scene);
-        let mut builder = Builder { scene, images, tokens, variables, uses_bundled_font, assets, problems };
+        let mut builder =
+            Builder { scene, images, tokens, variables, uses_bundled_font, assets, problems, asset_problems };
         let root = builder.element(node, None)?;
         let font_faces = builder.font_faces();
-        let Builder { variables, assets, problems, .. } = builder;
+        let Builder { variables, assets, problems, asset_problems, .. } = builder;
         Ok(Self {
             title: scene.name(node).into(),
             root,
@@ -87,14 +99,19 @@ impl Page {
             font_faces,
             assets: assets.0.into_values().collect(),
             problems,
+            asset_problems,
         })
     }
 }
 
 impl Builder<'_, '_> {
     fn problem(&mut self, problem: &str, node: Node) {
-        let nodes = self.problems.entry(problem.into()).or_default();
-        nodes.extend((nodes.last() != Some(&node)).then_some(node));
+        note(&mut self.problems, problem, node);
+    }
+
+    fn asset_problem(&mut self, problem: &str, node: Node) {
+        self.problem(problem, node);
+        note(&mut self.asset_problems, problem, node);
     }
 
     /// `value`, or the custom property that stands for it if `property` is bound to a variable.
@@ -192,7 +209,7 @@ impl Builder<'_, '_> {
                 _ => elements.extend::<Vec<_>>(masked),
             }
         }
-        flow::order(&parent.view, &mut elements);
+        flow::order(&parent.view, scene.is_stack(parent.node), &mut elements);
         Ok(elements)
     }
 
@@ -231,10 +248,9 @@ impl Builder<'_, '_> {
             return Ok(());
         }
         let svg = drawing.svg().replacen("<svg ", r#"<svg preserveAspectRatio="none" "#, 1);
-        drawing
-            .problems()
-            .into_iter()
-            .for_each(|(problem, nodes)| self.problems.entry(problem).or_default().extend(nodes));
+        for (problem, nodes) in drawing.problems() {
+            nodes.into_iter().for_each(|node| self.asset_problem(&problem, node));
+        }
         let source = self.assets.add(&element.name, "svg", svg.into(), Some(layer.node));
         let (attributes, size) = ([("src", source), ("alt", String::new())], layer.view.size());
         let Rect { x0, y0, x1, y1 } = drawing.region();

@@ -61,9 +61,10 @@ impl<'r, 'd> Resolver<'r, 'd> {
 
     /// `None` if it hides everything.
     fn mask(&mut self, node: Node, place: Affine) -> Result<Option<Step>> {
-        let (start, record) = (self.items.len(), self.scene.get(node));
+        // With nothing behind it, or a blur of its background would hold every mask before it.
+        let (behind, record) = (std::mem::take(&mut self.items), self.scene.get(node));
         self.node(node, place)?;
-        let drawn = Item::group(Step::PLAIN, self.items.split_off(start));
+        let drawn = Item::group(Step::PLAIN, std::mem::replace(&mut self.items, behind));
         Ok(match record["maskType"].text() {
             "LUMINANCE" => drawn.map(|mask| Step::Mask(MaskKind::Luminance, mask)),
             kind if kind == "OUTLINE" || record["maskIsOutline"].is_true() => {

@@ -104,7 +104,7 @@ impl Document {
     fn assemble(container: Container, envelope: Envelope, schema: Schema, data: &Bytes) -> Result<Self> {
         let (outline, slots, blobs) = message::split(&schema, data)?;
         let index = Index::new(&slots)?;
-        // A session of our own, so that no new id can be one that something deleted still refers to.
+        // A session of our own, since references may remain to deleted nodes of the file's sessions.
         let sessions =
             slots.iter().flatten().map(|slot| slot.header.guid.0).filter(|&session| session < 1 << 31);
         Ok(Self {
@@ -196,10 +196,11 @@ impl Document {
         })
     }
 
-    pub(crate) fn new_guid(&mut self) -> Guid {
+    /// An id that no node has, and none of `taken`. Modes and tracks have ids too, and a session may have made only those.
+    pub(crate) fn new_guid(&mut self, taken: &[Guid]) -> Guid {
         loop {
             self.next_guid.1 += 1;
-            if self.header(self.next_guid).is_none() {
+            if self.header(self.next_guid).is_none() && !taken.contains(&self.next_guid) {
                 return self.next_guid;
             }
         }

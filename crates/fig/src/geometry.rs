@@ -4,6 +4,7 @@ mod blob;
 mod combine;
 mod corners;
 mod network;
+mod path_data;
 mod shapes;
 mod stroke;
 

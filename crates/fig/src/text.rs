@@ -54,6 +54,39 @@ impl Record {
         self.style_ids().chunk_by(u32::eq).map(run).collect()
     }
 
+    /// Its `textData` with other characters. Those at its start and its end that stay the same keep their styles, and
+    /// paragraphs keep their places in lists.
+    pub(crate) fn retyped(&self, characters: &str) -> Self {
+        let (old, new): (Vec<_>, Vec<_>) =
+            (self.characters().chars().collect(), characters.chars().collect());
+        let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let (gone, come) = (head..old.len() - tail, head..new.len() - tail);
+        let mut ids = self.style_ids();
+        let inherited =
+            ids.get(if gone.is_empty() { head.saturating_sub(1) } else { head }).copied().unwrap_or(0);
+        ids.splice(gone.clone(), std::iter::repeat_n(inherited, come.len()));
+
+        let mut data = self["textData"].record().with("characters", characters);
+        if let Some(last) = data["lines"].list().last().cloned() {
+            let breaks = |part: &[char]| part.iter().filter(|&&character| character == '\n').count();
+            let starts = |all: &[char], at: usize| at == 0 || all[at - 1] == '\n';
+            let lines = data["lines"].list().iter().cloned().chain(std::iter::repeat(last));
+            let mut lines: Vec<_> = lines.take(breaks(&old) + 1).collect();
+            // Paragraphs come and go after those that are rewritten, and before one that the edit leaves whole.
+            let is_before = tail > 0 && starts(&old, gone.end) && starts(&new, come.end);
+            let (removed, added) = (breaks(&old[gone]), breaks(&new[come]));
+            let model = breaks(&old[..head]) + removed.min(added);
+            let (at, like) = (model + usize::from(!is_before), lines[model].clone());
+            lines.splice(
+                at..at + removed.saturating_sub(added),
+                std::iter::repeat_n(like, added.saturating_sub(removed)),
+            );
+            data.set("lines", lines.into_iter().collect::<Value>());
+        }
+        styled(data, ids, self["textData"]["styleOverrideTable"].records().cloned().collect())
+    }
+
     fn style_ids(&self) -> Vec<u32> {
         let ids = self["textData"]["characterStyleIDs"].list().iter().map(|id| id.uint().unwrap_or(0) as u32);
         ids.chain(std::iter::repeat(0)).take(self.characters().chars().count()).collect()
@@ -61,43 +94,27 @@ impl Record {
 }
 
 impl Scene<'_> {
-    /// Replaces a text's characters. Those at its start and its end that stay the same keep their styles.
+    /// Replaces a text's characters. What stays the same keeps its style.
     pub fn set_characters(&mut self, node: Node, characters: &str) -> Result<()> {
         self.expect(node, "a text", |kind| kind == Kind::Text)?;
         let (record, characters) = (self.get(node), characters.replace("\r\n", "\n"));
-        let (old, new): (Vec<_>, Vec<_>) =
-            (record.characters().chars().collect(), characters.chars().collect());
-        require!(new.len() <= limits::CHARACTERS, "a text may have {} characters", limits::CHARACTERS);
-        if old == new {
+        require!(
+            characters.chars().count() <= limits::CHARACTERS,
+            "a text may have {} characters",
+            limits::CHARACTERS
+        );
+        if record.characters() == characters {
             return Ok(());
         }
-        let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-        let mut ids = record.style_ids();
-        let inherited = ids
-            .get(if head + tail < old.len() { head } else { head.saturating_sub(1) })
-            .copied()
-            .unwrap_or(0);
-        ids.splice(head..old.len() - tail, std::iter::repeat_n(inherited, new.len() - head - tail));
-
-        let mut data = record["textData"].record().with("characters", characters.as_str());
-        if let Some(last) = data["lines"].list().last().cloned() {
-            let lines = data["lines"].list().iter().cloned().chain(std::iter::repeat(last));
-            data.set("lines", lines.take(characters.split('\n').count()).collect::<Value>());
-        }
-        self.set(
-            node,
-            "textData",
-            styled(data, ids, record["textData"]["styleOverrideTable"].records().cloned().collect()),
-        )?;
+        self.set(node, "textData", record.retyped(&characters))?;
         let name =
             |characters: &str| characters.replace('\n', " ").chars().take(NAME_LENGTH).collect::<String>();
-        let is_unnamed = if old.is_empty() {
+        let is_unnamed = if record.characters().is_empty() {
             record["name"].text() == "Text"
         } else {
             name(record["name"].text()) == name(record.characters())
         };
-        if record["autoRename"].is_true() && is_unnamed && !self.is_layer(node) && !new.is_empty() {
+        if record["autoRename"].is_true() && is_unnamed && !self.is_layer(node) && !characters.is_empty() {
             self.assign(node, "name", name(&characters).into())?;
         }
         Ok(())

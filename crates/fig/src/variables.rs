@@ -88,7 +88,8 @@ impl Scene<'_> {
 
     /// A new mode, in which each variable starts with its value in the default one.
     pub fn add_mode(&mut self, collection: Node, name: &str) -> Result<Guid> {
-        let (known, id, record) = (self.modes(collection)?, self.document.new_guid(), self.get(collection));
+        let (known, record) = (self.modes(collection)?, self.get(collection));
+        let id = self.document.new_guid(&known.iter().map(|(id, _)| *id).collect::<Vec<_>>());
         require!(
             known.iter().all(|(_, other)| other != name),
             "the collection already has a mode \"{name}\""

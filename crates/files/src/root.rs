@@ -46,7 +46,7 @@ pub struct Place<'r> {
 impl Root {
     /// Opens the folder at `path`. Nothing in `reserved` can be reached through it.
     pub fn open(path: &Path, reserved: Option<&Path>) -> io::Result<Self> {
-        let path = path.canonicalize()?;
+        let path = dunce::canonicalize(path)?;
         let reserved = reserved.map(std::path::absolute).transpose()?.as_deref().and_then(resolved);
         Ok(Self { folder: Dir::open_ambient_dir(&path, ambient_authority())?, path, reserved })
     }
@@ -59,13 +59,19 @@ impl Root {
     /// The place that `path` names: an absolute path, or one from the root. It need not exist.
     pub fn place(&self, path: &Path) -> Result<Place<'_>, Error> {
         let outside = || Error::Outside { path: path.into(), root: self.path.clone() };
-        // This look only gives a good message. Every use goes through `folder`, which cannot be raced.
+        // `folder` keeps every use inside the root, and cannot be raced. Only this look keeps one out of `reserved`.
         let whole = resolved(&self.path.join(path)).ok_or_else(outside)?;
-        if self.reserved.as_ref().is_some_and(|reserved| whole.starts_with(reserved)) {
+        if self.reserved.as_ref().is_some_and(|reserved| may_be_within(&whole, reserved)) {
             return Err(Error::Reserved(path.into()));
         }
         Ok(Place { root: self, relative: whole.strip_prefix(&self.path).map_err(|_| outside())?.into() })
     }
+}
+
+/// Many file systems ignore letter case.
+fn may_be_within(path: &Path, folder: &Path) -> bool {
+    let mut names = path.iter();
+    folder.iter().all(|name| names.next().is_some_and(|own| own.eq_ignore_ascii_case(name)))
 }
 
 /// An absolute path without links or dots, as far as it exists. `None` if it holds a link to nowhere.
@@ -77,7 +83,7 @@ fn resolved(path: &Path) -> Option<PathBuf> {
             other => whole.push(other),
         }
         if whole.is_symlink() {
-            whole = whole.canonicalize().ok()?;
+            whole = dunce::canonicalize(whole).ok()?;
         }
     }
     Some(whole)

@@ -143,7 +143,11 @@ impl<'s> Checker<'s> {
             }
             at += 1;
         }
-        if self.string.is_none() && self.brackets.is_empty() && !self.statement.trim_end().ends_with('\\') {
+        // An enum's brace may stand on the next line.
+        let is_bare_enum =
+            self.statement.split_whitespace().next() == Some("enum") && !self.statement.contains("()");
+        let goes_on = is_bare_enum || self.statement.trim_end().ends_with('\\');
+        if self.string.is_none() && self.brackets.is_empty() && !goes_on {
             let statement = std::mem::take(&mut self.statement);
             self.judge(statement.trim());
         }

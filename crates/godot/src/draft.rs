@@ -121,6 +121,15 @@ impl View {
         }
     }
 
+    /// Begins to change a file on which a plan was made, if it is still as this view saw it.
+    pub(crate) fn expect_as_seen(&mut self, path: &str) -> Result<()> {
+        if self.drafts.contains_key(path) {
+            return Ok(());
+        }
+        let seen = self.project.sha256(&*self.file(path)?)?.to_owned();
+        self.expect(path, Some(&seen))
+    }
+
     /// The text of a file that is about to be written.
     pub fn drafted_text(&mut self, path: &str) -> Result<String> {
         self.draft(path)?;

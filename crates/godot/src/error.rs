@@ -29,7 +29,8 @@ pub enum Code {
 }
 
 /// A failure. Unless its code is [`Code::Uncertain`], nothing was changed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
 pub struct Error {
     /// Its kind.
     pub code: Code,
@@ -88,14 +89,6 @@ impl Error {
         Self { code, message: format!("{path}: {error}"), details: Vec::new() }
     }
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Error {}
 
 /// The end of a message about a name that is not among `known`: the nearest of them, if one is near.
 pub fn nearest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {

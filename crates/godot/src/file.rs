@@ -1,7 +1,11 @@
 //! One file, as it was when it was read.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    io::{self, BufReader, Read},
+    sync::{Arc, OnceLock},
+};
 
+use digest_io::IoWrapper;
 use sha2::{Digest, Sha256};
 use toolyard_files::Stamp;
 use toolyard_gdscript::Script;
@@ -88,6 +92,13 @@ pub struct File {
 /// The hash that tools show and take.
 pub fn sha256(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
+}
+
+/// The hash and the length of all that `content` gives, which is never in memory whole.
+pub fn digest<D: Digest + sha2::digest::Update>(content: impl Read) -> io::Result<(String, u64)> {
+    let mut hasher = IoWrapper(D::new());
+    let length = io::copy(&mut BufReader::with_capacity(1 << 16, content), &mut hasher)?;
+    Ok((hex::encode(hasher.0.finalize()), length))
 }
 
 /// Extensions of assets, with the class that Godot imports each as.

@@ -16,7 +16,11 @@ use toolyard_files::private::{self, Lock};
 
 pub use self::record::{Entry, Repeatable, Touched};
 use self::record::{Listed, Record};
-use crate::{Change, Error, Json, Name, Project, Result, View, error, node_path::parent, require, sha256};
+use crate::{
+    Change, Error, Json, Name, Project, Result, View, error,
+    node_path::{ancestors, parent},
+    require, sha256,
+};
 
 /// How long to wait for another change to end.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -152,14 +156,9 @@ impl Journal {
         }
         // Whoever looks on meanwhile never finds a reference to a file that is not there.
         changes.sort_by_key(|change| (change.after.is_none(), change.before.is_some()));
-        let ancestors = |change: &Change| {
-            std::iter::successors(Some(parent(&change.path)), |folder| Some(parent(folder)))
-                .take_while(|folder| !folder.is_empty())
-                .map(Name::from)
-                .collect::<Vec<_>>()
-        };
+        let created = changes.iter().filter(|change| change.before.is_none());
         let folders: BTreeSet<_> =
-            changes.iter().filter(|change| change.before.is_none()).flat_map(ancestors).collect();
+            created.flat_map(|change| ancestors(parent(&change.path))).map(Name::from).collect();
         let made =
             folders.into_iter().rev().filter(|folder| !self.project.folder().join(folder).exists()).collect();
         let (listed, size) =

@@ -40,7 +40,7 @@ mod view;
 pub use draft::{Change, Remark};
 pub use edit::{Compute, Invocation, Operation, Root, Selector, handle};
 pub use error::{Code, Error, Result, nearest};
-pub use file::{Content, File, Import, Kind, sha256};
+pub use file::{Content, File, Import, Kind, digest, sha256};
 pub use graph::{Edge, Graph};
 pub use index::{Ignored, Index};
 pub use journal::{Entry, Journal, Note, Repeatable, Touched};

@@ -72,6 +72,7 @@ impl View {
 
     /// Remarks on what may still lead to the old place, once all that surely does is rewritten.
     fn remark_on_leftovers(&mut self, from: &str, is_folder: bool, moved: &BTreeMap<Name, Name>) {
+        const TOO_LARGE: &str = "this is too large to read, so any path in it stays as it is";
         let (index, mut remarks) = (Arc::clone(self.index()), Vec::new());
         let is_loadable =
             |file: &&Arc<File>| !matches!(file.kind, Kind::Sidecar | Kind::Settings | Kind::Other);
@@ -108,6 +109,8 @@ impl View {
                         ),
                     );
                 }
+                (Content::TooLarge, _) => remark(0, TOO_LARGE),
+                (Content::Binary, _) if path::has_extension(&file.path, &["gltf"]) => remark(0, TOO_LARGE),
                 (Content::Broken(_), _) if file.text.is_none() => {
                     remark(0, "this cannot be read, so any path in it stays as it is")
                 }
@@ -182,7 +185,9 @@ fn respellings<'f>(
         let written = named.path.as_ref()?;
         // Where the UID leads elsewhere the path is stale, and is mended if that file moves.
         let target = index.target(named).map_or(written, |at| &index.files[at].path);
-        let (new, ending) = (mapped(target), if named.written.ends_with('/') { "/" } else { "" });
+        // A part of the file, or the slash of a folder.
+        let ending = named.written.find("::").or(named.written.strip_suffix('/').map(str::len));
+        let (new, ending) = (mapped(target), ending.map_or("", |at| &named.written[at..]));
         let text = if named.written.starts_with("res://") || named.link == Link::Load {
             format!("res://{}{ending}", new?).into()
         } else {
@@ -194,6 +199,7 @@ fn respellings<'f>(
             match path::has_extension(&file.path, &["gltf"]) {
                 true if *percent_decode_str(&named.written).decode_utf8_lossy() == *steps => return None,
                 true => utf8_percent_encode(&steps, UNFIT).collect(),
+                false if ending.starts_with("::") => steps + ending,
                 false => steps,
             }
         };

@@ -38,11 +38,15 @@ pub fn is_within(path: &str, ancestor: &str) -> bool {
 
 /// Where the names, dots and double dots in `steps` lead from `base`.
 pub fn walk(base: &str, steps: &str) -> Name {
-    steps.split('/').fold(base.into(), |at: Name, step| match step {
-        "" | "." => at,
-        ".." if !at.is_empty() && name(&at) != ".." => parent(&at).into(),
-        _ => join(&at, step),
-    })
+    let mut at = Name::from(base);
+    for step in steps.split('/') {
+        match step {
+            "" | "." => {}
+            ".." if !at.is_empty() && name(&at) != ".." => at.truncate(parent(&at).len()),
+            _ => at.extend([if at.is_empty() { "" } else { "/" }, step]),
+        }
+    }
+    at
 }
 
 /// The shortest steps from `base` to `target`.

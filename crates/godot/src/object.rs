@@ -45,6 +45,11 @@ impl Object {
         Self { class: class.into(), ..Self::default() }
     }
 
+    /// Whether one of its scripts has a fault, and so may declare more than could be read.
+    pub(crate) fn is_damaged(&self) -> bool {
+        self.scripts.iter().any(|source| !source.script.diagnostics.is_empty())
+    }
+
     /// A member that one of its scripts declares.
     pub fn member(&self, name: &str) -> Option<(&Source, &Symbol)> {
         self.scripts.iter().find_map(|source| Some((source, source.script.member(name)?)))
@@ -230,8 +235,7 @@ impl View {
                 .flat_map(|class| &class.methods)
                 .any(|known| named(known) == method)
         };
-        let is_damaged = || object.scripts.iter().any(|source| !source.script.diagnostics.is_empty());
         let has = object.member(method).is_some() || is_built_in();
-        (has || !(self.is_open(object) || is_damaged())).then_some(has)
+        (has || !(self.is_open(object) || object.is_damaged())).then_some(has)
     }
 }

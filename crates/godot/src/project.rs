@@ -13,7 +13,7 @@ use std::{
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use sha2::{Digest, Sha256};
+use sha2::Sha256;
 use toolyard_files::{Place, Root, Stamp};
 
 use crate::{
@@ -36,7 +36,7 @@ impl Project {
     /// Opens the project at or above `path`. Nothing is written. Our own files will go in `state`, or else in the project.
     pub fn open(path: &Path, state: Option<&Path>) -> Result<Arc<Self>> {
         let failed = |error| Error::io(&path.display().to_string(), &error);
-        let start = path.canonicalize().map_err(failed)?;
+        let start = dunce::canonicalize(path).map_err(failed)?;
         let folder = start.ancestors().find(|folder| folder.join(path::SETTINGS).is_file());
         let folder = folder.ok_or_else(|| {
             error!(NotFound, "there is no {} at or above {}", path::SETTINGS, start.display())
@@ -150,18 +150,14 @@ impl Project {
     /// The hash of a file's bytes.
     pub fn sha256<'f>(&self, file: &'f File) -> Result<&'f str> {
         if file.sha256.get().is_none() {
-            let mut hasher = Sha256::new();
-            if let Some(text) = &file.text {
-                hasher.update(text.as_bytes());
-            } else if let Some(mut opened) = self.open_file(&file.path)? {
-                let mut buffer = vec![0; 1 << 16];
-                while let count @ 1.. =
-                    opened.read(&mut buffer).map_err(|error| Error::io(&file.path, &error))?
-                {
-                    hasher.update(&buffer[..count]);
-                }
-            }
-            let _ = file.sha256.set(hex::encode(hasher.finalize()));
+            let hash = if let Some(text) = &file.text {
+                crate::sha256(text.as_bytes())
+            } else if let Some(opened) = self.open_file(&file.path)? {
+                crate::digest::<Sha256>(opened).map_err(|error| Error::io(&file.path, &error))?.0
+            } else {
+                crate::sha256(&[])
+            };
+            let _ = file.sha256.set(hash);
         }
         Ok(file.sha256.get().map_or("", String::as_str))
     }

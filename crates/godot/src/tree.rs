@@ -9,7 +9,7 @@ use toolyard_tscn::{Section, Value};
 
 use crate::{
     Name, Result, View,
-    node_path::{below, join, parent},
+    node_path::{ancestors, below, join, parent},
     require,
     scene::{self, Head, Node, Scene},
 };
@@ -169,6 +169,13 @@ impl View {
             open[0]
         );
         let placed = tree.entry(path).or_default();
+        // Or two instances of one name would double the work at each level, and add no node.
+        require!(
+            placed.layers.len() <= 2 * MAX_NESTING,
+            Unsupported,
+            "{} declares one node too many times",
+            open[0]
+        );
         placed.opaque = opaque.or(placed.opaque.take());
         placed.layers.push(layer);
         Ok(())
@@ -185,11 +192,8 @@ impl View {
         let mut children = HashMap::<_, Vec<_>>::default();
         for (at, (path, placed)) in tree.iter().enumerate().filter(|(_, (path, _))| !path.is_empty()) {
             // The parent of an override inside an opaque node may have no section.
-            let mut ancestors =
-                std::iter::successors(Some(parent(path)), |path| (!path.is_empty()).then(|| parent(path)));
-            let siblings = children
-                .entry(ancestors.find(|path| tree.contains_key(*path)).unwrap_or_default())
-                .or_default();
+            let above = ancestors(parent(path)).find(|path| tree.contains_key(*path));
+            let siblings = children.entry(above.unwrap_or_default()).or_default();
             let index =
                 scene::attribute(placed.origin().section(), "index").and_then(|index| index.parse().ok());
             siblings.insert(index.unwrap_or(usize::MAX).min(siblings.len()), at);

@@ -97,8 +97,12 @@ impl<'s> Writer<'s> {
                     && self.members <= MOST_MEMBERS =>
             {
                 self.open.push(&input.name);
-                let written = self.object(&mut input.fields.values().map(|one| &*one.node));
+                let mut written = self.object(&mut input.fields.values().map(|one| &*one.node));
                 self.open.pop();
+                if input.directives.has("oneOf") {
+                    (written["minProperties"], written["maxProperties"]) = (1.into(), 1.into());
+                    written["description"] = "Give exactly one.".into();
+                }
                 written
             }
             (_, Some(ExtendedType::InputObject(_))) => {
@@ -106,5 +110,19 @@ impl<'s> Writer<'s> {
             }
             _ => json!({"description": format!("({name})")}),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Schema;
+
+    #[test]
+    fn a_one_of_input_takes_one_member() {
+        let sdl = "type Query { pet(by: By!): ID } input By @oneOf { id: ID, name: String }";
+        let schema = Schema::parse(sdl).unwrap();
+        let inputs = schema.inputs(&schema.fields()[0], 10_000).unwrap();
+        let by = &inputs["properties"]["by"];
+        assert_eq!([&by["minProperties"], &by["maxProperties"]], [1, 1]);
     }
 }

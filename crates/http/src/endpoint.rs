@@ -127,7 +127,7 @@ impl Endpoint {
             Method::POST => self.post(request, body, caller).await,
             Method::GET => {
                 let (_, session) = self.own_session(request, &caller)?;
-                Ok(self.stream(request, &session))
+                Ok(self.stream(request, &session, &caller))
             }
             Method::DELETE => {
                 let (sessions, session) = self.own_session(request, &caller)?;
@@ -150,12 +150,19 @@ impl Endpoint {
     }
 
     /// The stream on which a session hears of changes. It does not keep the session alive.
-    fn stream(&self, request: &Parts, session: &Session) -> Response {
+    fn stream(&self, request: &Parts, session: &Session, caller: &Caller) -> Response {
         let (outbox, frames) = tokio::sync::mpsc::channel(16);
         let announcing = self.0.server.announce_changes(Arc::clone(&session.peer), outbox);
-        let until_replaced = futures_util::future::select(Box::pin(announcing), session.claim_stream());
+        let (replaced, expired) = (session.claim_stream(), caller.expired());
+        let streaming = async {
+            tokio::select! {
+                () = announcing => None,
+                _ = replaced => None,
+                () = expired => None,
+            }
+        };
         let work = Work::new(
-            Handling::Running(until_replaced.map(|_| None).boxed()),
+            Handling::Running(streaming.boxed()),
             Some(frames),
             Occupied::by(request, Purpose::Listening),
         );

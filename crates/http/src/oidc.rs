@@ -3,13 +3,14 @@
 mod issuer;
 mod keys;
 
-use std::{fmt, sync::Arc};
+use std::{fmt, sync::Arc, time::Duration};
 
 use http::{HeaderMap, HeaderValue, StatusCode, header};
 use jsonwebtoken::{Header, Validation};
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tokio::time::Instant;
 use toolyard_mcp::Principal;
 use url::Url;
 
@@ -127,12 +128,13 @@ impl Oidc {
         document
     }
 
-    /// Every failure but a missing scope looks the same to the caller. The log has the reason.
+    /// Whose token it is, and until when. Every failure but a missing scope looks the same to the caller. The
+    /// log has the reason.
     pub(crate) async fn verify(
         &self,
         token: Option<&str>,
         headers: &HeaderMap,
-    ) -> Result<Principal, Refusal> {
+    ) -> Result<(Principal, Option<Instant>), Refusal> {
         let claims = self.0.claims(token, headers).await.map_err(|reason| {
             tracing::debug!(reason, "refused a token");
             Refusal::new(StatusCode::UNAUTHORIZED, "a valid token is needed")
@@ -149,7 +151,9 @@ impl Oidc {
                 Refusal::new(StatusCode::FORBIDDEN, "the token lacks a scope that this server requires");
             return Err(refusal.with(header::WWW_AUTHENTICATE, self.0.insufficient.clone()));
         }
-        Ok(Principal::new(format!("oidc:{}", claims.sub)))
+        let left = Duration::try_from_secs_f64((claims.exp - now()).max(0.0)).ok();
+        let expiry = left.and_then(|left| Instant::now().checked_add(left));
+        Ok((Principal::new(format!("oidc:{}", claims.sub)), expiry))
     }
 }
 
@@ -184,8 +188,7 @@ impl Verifier {
                 jsonwebtoken::errors::ErrorKind::InvalidAudience => "it is for another audience",
                 _ => "it lacks a claim, or has a malformed one",
             });
-        let (claims, now) =
-            (claims?.claims, std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64());
+        let (claims, now) = (claims?.claims, now());
         require(claims.iss == *issuer, "it is from another issuer")?;
         require(
             !claims.sub.is_empty() && subjects.as_ref().is_none_or(|subjects| subjects.contains(&claims.sub)),
@@ -198,6 +201,11 @@ impl Verifier {
         )?;
         Ok(claims)
     }
+}
+
+/// As tokens count time.
+fn now() -> f64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
 }
 
 impl fmt::Debug for Oidc {

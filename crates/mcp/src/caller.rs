@@ -4,6 +4,7 @@ use std::{fmt, sync::Arc};
 
 use secrecy::SecretString;
 use smol_str::SmolStr;
+use tokio::time::Instant;
 
 /// A party that can own things: sessions, documents, artifacts. Its name is safe to log.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -37,6 +38,8 @@ pub struct Caller {
     pub account: Principal,
     /// How the caller came in: `stdio`, or the listener's access mode.
     pub mode: &'static str,
+    /// When the credential that let the caller in runs out.
+    pub expiry: Option<Instant>,
     /// A bearer meant for whatever the toolset calls.
     pub bearer: Option<Arc<SecretString>>,
     /// The W3C `traceparent` that came with the request.
@@ -52,9 +55,21 @@ impl Caller {
             account: principal.clone(),
             principal,
             mode,
+            expiry: None,
             bearer: None,
             traceparent: None,
             tracestate: None,
+        }
+    }
+
+    /// Waits until the caller's credential has run out, which may be never.
+    pub fn expired(&self) -> impl Future<Output = ()> + Send + use<> {
+        let expiry = self.expiry;
+        async move {
+            match expiry {
+                Some(expiry) => tokio::time::sleep_until(expiry).await,
+                None => std::future::pending().await,
+            }
         }
     }
 

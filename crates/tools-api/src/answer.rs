@@ -79,6 +79,9 @@ pub(crate) async fn read(mut response: Response, reading: Reading) -> Result<Ans
     // An error is shown as text, whatever it is.
     if !secrets.is_empty() && (body.is_text() || !status.is_success()) {
         body.conceal(&secrets);
+        // What was read may end inside a secret.
+        let unsure = if body.is_whole { 0 } else { conceal::margin(&secrets) };
+        body.bytes.truncate(body.bytes.len().saturating_sub(unsure));
     }
     let errors = (is_graphql && body.is_whole).then(|| graphql::errors(&body.bytes)).flatten();
     if let Some(selection) = selection.filter(|_| arrival.is_ok() && seen > 0 && body.is_text()) {

@@ -1,6 +1,6 @@
 //! Which API gets which of the operator's headers and tokens, and the caller's bearer.
 
-use std::{collections::BTreeSet, fmt, str::FromStr, sync::Arc};
+use std::{borrow::Cow, collections::BTreeSet, fmt, str::FromStr, sync::Arc};
 
 use foldhash::HashMap;
 use http::{HeaderMap, HeaderName, HeaderValue, header};
@@ -84,6 +84,11 @@ pub(crate) fn sounds_secret(name: &str) -> bool {
     const SIGNS: [&str; 10] =
         ["auth", "cookie", "credential", "jwt", "key", "pass", "secret", "session", "sig", "token"];
     SIGNS.iter().any(|sign| name.to_ascii_lowercase().contains(sign))
+}
+
+/// The parameters of a base URL that look like credentials.
+pub(crate) fn keys_in(base: &Url) -> impl Iterator<Item = (Cow<'_, str>, Cow<'_, str>)> {
+    base.query_pairs().filter(|(name, _)| sounds_secret(name))
 }
 
 impl Header {

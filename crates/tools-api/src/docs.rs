@@ -13,7 +13,6 @@ use std::{
 };
 
 use futures_util::{StreamExt, stream};
-use http::{HeaderMap, HeaderValue, Method, header};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -22,10 +21,10 @@ use tokio::{
     sync::{Mutex, OnceCell},
 };
 use tokio_util::sync::CancellationToken;
-use toolyard_client::{read_past, redirect_target};
+use toolyard_client::{Download, Downloaded};
 use toolyard_files::Root;
 use toolyard_mcp::{Answer, Call, Effect, Failure, Tool, model::Resource};
-use toolyard_openapi::{Request, Source};
+use toolyard_openapi::Source;
 use tracing::warn;
 use url::Url;
 
@@ -36,8 +35,11 @@ const MAX_PAGES: usize = 2000;
 const MAX_PAGE_BYTES: usize = 4 << 20;
 const MAX_SITE_BYTES: usize = 32 << 20;
 const CONCURRENCY: usize = 8;
-const REDIRECTS: usize = 5;
-const PAGE_TIMEOUT: Duration = Duration::from_secs(30);
+const PAGE: Download = Download {
+    accept: "text/markdown, text/plain;q=0.9, */*;q=0.5",
+    limit: MAX_PAGE_BYTES,
+    timeout: Duration::from_secs(30),
+};
 /// How long a search waits for pages that are still loading.
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -75,7 +77,7 @@ pub(crate) struct Page {
 impl Page {
     fn new(source: Source, title: &str) -> Self {
         let uri = match &source {
-            Source::Url(url) if url.password().is_none() => url.to_string(),
+            Source::Url(url) if url.username().is_empty() && url.password().is_none() => url.to_string(),
             Source::Url(_) => source.to_string(),
             Source::Path(path) => {
                 format!("docs://{}", squeeze(&path.to_string_lossy(), |c| c.is_ascii_alphanumeric()))
@@ -166,8 +168,7 @@ impl Site {
     pub(crate) async fn text(&self, at: usize) -> Result<Arc<str>, String> {
         let Page { source, text, has_failed, .. } = &self.pages[at];
         let read = async || {
-            let read = tokio::time::timeout(PAGE_TIMEOUT, self.read(source)).await;
-            let read = read.unwrap_or_else(|_| Err(io::Error::other("no answer in time")));
+            let read = self.read(source).await;
             read.map(Arc::from).map_err(|error| format!("the page {source} cannot be read: {error}"))
         };
         let text = text.get_or_try_init(read).await.cloned();
@@ -200,36 +201,20 @@ impl Site {
     }
 
     /// The body, and whether it is HTML. No credential is sent.
-    async fn fetch(&self, mut url: Url) -> io::Result<(Vec<u8>, bool)> {
-        let accept = HeaderValue::from_static("text/markdown, text/plain;q=0.9, */*;q=0.5");
-        for _ in 0..=REDIRECTS {
-            let headers = HeaderMap::from_iter([(header::ACCEPT, accept.clone())]);
-            let mut response =
-                self.upstream.send(Request { method: Method::GET, url, headers, body: None }).await?;
-            match redirect_target(&response) {
-                Some(next) if self.allowed.contains(&ApiOrigin::of(&next)) => url = next,
-                Some(next) => {
-                    let origin = ApiOrigin::of(&next);
-                    return Err(io::Error::other(format!(
-                        "it moved to {origin}; allow that with --docs-origin"
-                    )));
-                }
-                None if !response.status().is_success() => {
-                    return Err(io::Error::other(format!("HTTP {}", response.status())));
-                }
-                None => {
-                    let kind = response.headers().get(header::CONTENT_TYPE);
-                    let is_html = kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
-                    let mut bytes = Vec::new();
-                    read_past(&mut response, &mut bytes, MAX_PAGE_BYTES).await?;
-                    return match bytes.len() > MAX_PAGE_BYTES {
-                        true => Err(io::Error::other(format!("it is over {} MiB", MAX_PAGE_BYTES >> 20))),
-                        false => Ok((bytes, is_html)),
-                    };
-                }
+    async fn fetch(&self, url: Url) -> io::Result<(Vec<u8>, bool)> {
+        let is_allowed = |next: &Url| self.allowed.contains(&ApiOrigin::of(next));
+        match PAGE.get(self.upstream.client().await?, url, is_allowed).await? {
+            Downloaded::Elsewhere(next) => Err(io::Error::other(format!(
+                "it moved to {}; allow that with --docs-origin",
+                ApiOrigin::of(&next)
+            ))),
+            Downloaded::File(bytes, _) if bytes.len() > MAX_PAGE_BYTES => {
+                Err(io::Error::other(format!("it is over {} MiB", MAX_PAGE_BYTES >> 20)))
+            }
+            Downloaded::File(bytes, kind) => {
+                Ok((bytes, kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"))))
             }
         }
-        Err(io::Error::other("too many redirects"))
     }
 
     /// Of the pages that have arrived.

@@ -3,7 +3,7 @@
 use http::{HeaderMap, header};
 use url::{Url, form_urlencoded};
 
-use crate::credentials::sounds_secret;
+use crate::credentials::keys_in;
 
 const PAGING: [&str; 6] = ["link", "retry-after", "x-total-count", "x-total", "x-next-page", "x-next-cursor"];
 /// Shown only once the first has run out, since some APIs send them with every answer.
@@ -28,8 +28,7 @@ pub(crate) fn of(headers: &HeaderMap, base: &Url) -> Option<String> {
 /// Links repeat the request's query, and with it a key that the operator put in the base URL.
 fn without_secrets(links: &str, base: &Url) -> String {
     let is_secret = |pair: &&str| {
-        form_urlencoded::parse(pair.as_bytes())
-            .any(|(name, _)| sounds_secret(&name) && base.query_pairs().any(|(own, _)| own == name))
+        form_urlencoded::parse(pair.as_bytes()).any(|(name, _)| keys_in(base).any(|(own, _)| own == name))
     };
     let clean = |link: &str| match link.strip_suffix('>').and_then(|link| link.split_once('?')) {
         Some((start, query)) => {

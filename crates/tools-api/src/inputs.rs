@@ -110,12 +110,8 @@ impl<'a, 'd> Layout<'a, 'd> {
         layout
     }
 
-    /// An input of the API's own keeps its name.
     fn place_own(&mut self, wanted: &str, note: &str) -> SmolStr {
-        let mut name = wanted.to_owned();
-        while self.root.properties.contains_key(name.as_str()) {
-            name.push('_');
-        }
+        let name = crate::name::beside(wanted, |name| self.root.properties.contains_key(name));
         let mut shape = Shape::of(Types::STRING);
         shape.add_note(note);
         add(&mut self.root, name.as_str().into(), shape.into(), false);

@@ -3,7 +3,7 @@
 mod graphql;
 mod openapi;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, sync::Arc, time::SystemTime};
 
 use foldhash::HashMap;
 use tokio::runtime::Handle;
@@ -19,6 +19,7 @@ use crate::{
     name::Names,
     toolset::Page,
     upstream::{Fetcher, Upstream},
+    watch,
 };
 
 /// Why there can be no toolset.
@@ -62,6 +63,7 @@ enum Opened {
 
 struct Loader<'o> {
     options: &'o Options,
+    began: SystemTime,
     fetcher: Arc<Fetcher>,
     credentials: HashMap<ApiOrigin, Arc<Credentials>>,
     names: Names,
@@ -79,7 +81,8 @@ pub(crate) fn load(sources: &[Source], options: &Options, runtime: Handle) -> Re
     }
     let fetcher = Arc::new(Fetcher { upstream: Arc::new(Upstream::new(options.use_proxy)), runtime });
     let (credentials, names, pages, toolset) = Default::default();
-    let mut loader = Loader { options, fetcher, credentials, names, pages, toolset };
+    let mut loader =
+        Loader { options, began: SystemTime::now(), fetcher, credentials, names, pages, toolset };
     loader.add_apis(&sources)?;
     for source in listings.into_iter().chain(&options.docs) {
         match loader.add_site(source) {
@@ -123,8 +126,8 @@ impl Loader<'_> {
             self.add_operations(document, reader, operations)?;
             document.sources().iter().for_each(|source| self.note_file(source));
         }
+        self.toolset.credential = first_credential(&key_headers, &graphs, options);
         graphs.into_iter().try_for_each(|graph| self.add_graph(graph))?;
-        self.toolset.credential = first_credential(&key_headers, options);
         self.toolset.passes_bearer = self.credentials.values().any(|one| one.takes_callers_bearer);
         self.toolset.origins = origins.into_iter().flatten().collect();
         Ok(())
@@ -164,17 +167,18 @@ impl Loader<'_> {
 
     fn note_file(&mut self, source: &Source) {
         if let Source::Path(path) = source {
-            self.toolset.files.push(path.clone());
+            let stamp = watch::stamp(path).filter(|stamp| stamp.modified() < self.began);
+            self.toolset.files.insert(path.clone(), stamp);
         }
     }
 }
 
-fn first_credential(key_headers: &[String], options: &Options) -> Option<String> {
+fn first_credential(key_headers: &[String], graphs: &[GraphSource], options: &Options) -> Option<String> {
     let header = options.headers.iter().find(|header| header.value.is_credential(key_headers));
-    let mut parameters = options.base_urls.iter().flat_map(|base| base.0.query_pairs()).map(|(name, _)| name);
+    let bases =
+        options.base_urls.iter().map(|base| &base.0).chain(graphs.iter().flat_map(|graph| &graph.endpoint));
+    let mut keys = bases.flat_map(credentials::keys_in);
     (options.secrets.first().map(|given| format!("the secret for {}", given.value.scheme)))
         .or(header.map(|header| format!("the {} given with --header", header.value.name())))
-        .or(parameters
-            .find(|name| credentials::sounds_secret(name))
-            .map(|name| format!("the {name} in --base-url")))
+        .or(keys.next().map(|(name, _)| format!("the {name} in the API's URL")))
 }

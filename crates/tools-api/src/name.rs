@@ -5,6 +5,15 @@ use toolyard_openapi::Operation;
 
 const LONGEST: usize = 128;
 
+/// A name for an input of ours. An input of the API's own keeps its name.
+pub(crate) fn beside(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut name = wanted.to_owned();
+    while is_taken(&name) {
+        name.push('_');
+    }
+    name
+}
+
 /// Hands out names, each once. A name that is taken gains `_2`, `_3` and so on.
 #[derive(Default)]
 pub(crate) struct Names {

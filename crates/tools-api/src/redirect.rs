@@ -12,6 +12,14 @@ use crate::upstream::Upstream;
 
 const MOST: usize = 10;
 
+#[derive(Clone)]
+struct Followed;
+
+/// Whether [`send`] came to this response by a redirect.
+pub(crate) fn was_followed(response: &Response) -> bool {
+    response.extensions().get::<Followed>().is_some()
+}
+
 /// The last response of the chain: the answer, or a redirect that is not safe to follow. With `may_repeat`, a request
 /// is sent once more if the connection breaks before there is a response.
 pub(crate) async fn send(
@@ -19,14 +27,17 @@ pub(crate) async fn send(
     mut request: Request,
     mut may_repeat: bool,
 ) -> io::Result<Response> {
-    for _ in 0..=MOST {
-        let response = match upstream.send(request.clone()).await {
+    for hop in 0..=MOST {
+        let mut response = match upstream.send(request.clone()).await {
             Err(error) if may_repeat && error.kind() == io::ErrorKind::Other => {
                 may_repeat = false;
                 upstream.send(request.clone()).await?
             }
             response => response?,
         };
+        if hop > 0 {
+            response.extensions_mut().insert(Followed);
+        }
         match redirect_target(&response).and_then(|target| next(request, response.status(), target)) {
             Some(next) => request = next,
             None => return Ok(response),

@@ -70,6 +70,7 @@ impl Route {
         caller: &Caller,
     ) -> Result<Answer, Failure> {
         let (deadline, mut secrets) = (Instant::now() + self.timeout, self.credentials.secrets.clone());
+        secrets.extend(credentials::keys_in(&self.base).map(|(_, key)| SecretString::from(&*key)));
         self.add_headers(&mut request.headers, caller)?;
         let response = timeout_at(deadline, self.send(request, reads, &mut secrets)).await;
         let response =
@@ -115,9 +116,9 @@ impl Route {
         let again = self.proofs.iter().any(|proof| matches!(proof, Proof::Token(_))).then(|| request.clone());
         let response = self.prove_and_send(request, reads, secrets).await?;
         // After a redirect, it may have.
-        match again.filter(|sent| {
-            response.status() == StatusCode::UNAUTHORIZED && response.url().path() == sent.url.path()
-        }) {
+        match again
+            .filter(|_| response.status() == StatusCode::UNAUTHORIZED && !redirect::was_followed(&response))
+        {
             Some(request) => self.prove_and_send(request, reads, secrets).await,
             None => Ok(response),
         }

@@ -21,7 +21,8 @@ pub(crate) fn description(operation: &Operation) -> String {
 /// The first of a text.
 pub(crate) fn sentence(text: &str) -> Option<String> {
     let paragraph = first_paragraph(text);
-    (!paragraph.is_empty()).then(|| clip(first_sentence(&paragraph), LONGEST))
+    (!paragraph.is_empty())
+        .then(|| clip(first_sentence(&paragraph[..paragraph.floor_char_boundary(8 * LONGEST)]), LONGEST))
 }
 
 /// On one line, without HTML. Headings and notes in the margin do not say what an operation does.

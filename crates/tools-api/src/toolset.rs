@@ -1,6 +1,6 @@
 //! The loaded toolset.
 
-use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
+use std::{collections::BTreeSet, sync::Arc};
 
 use foldhash::HashMap;
 use toolyard_graphql::Field;
@@ -11,6 +11,7 @@ use toolyard_mcp::{
 
 use crate::{
     ApiOrigin, Error, Options, Source, docs::Site, endpoint::Endpoint, graphql::Graph, load, summary,
+    watch::Stamps,
 };
 
 /// The operations of one or more API documents, and their documentation.
@@ -25,7 +26,7 @@ pub struct ApiToolset {
     pub(crate) credential: Option<String>,
     pub(crate) passes_bearer: bool,
     /// The local ones that it was read from.
-    pub(crate) files: Vec<PathBuf>,
+    pub(crate) files: Stamps,
 }
 
 /// What a resource is about.

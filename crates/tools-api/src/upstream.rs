@@ -4,7 +4,7 @@ use std::{io, sync::Arc, time::Duration};
 
 use reqwest::{Client, Response};
 use tokio::{runtime::Handle, sync::OnceCell};
-use toolyard_client::{explain, read_past, redirect_target};
+use toolyard_client::{Download, Downloaded, explain};
 use toolyard_openapi::{Fetch, Fetched, Request};
 use url::Url;
 
@@ -22,7 +22,7 @@ impl Upstream {
         Self { client: OnceCell::new(), use_proxy }
     }
 
-    async fn client(&self) -> io::Result<&Client> {
+    pub(crate) async fn client(&self) -> io::Result<&Client> {
         let use_proxy = self.use_proxy;
         let build = move || {
             if use_proxy { toolyard_client::builder() } else { toolyard_client::builder().no_proxy() }.build()
@@ -53,20 +53,13 @@ pub(crate) struct Fetcher {
 
 impl Fetch for Fetcher {
     fn fetch(&self, url: &Url, limit: usize) -> io::Result<Fetched> {
+        let accept = "application/json, application/yaml, */*;q=0.8";
+        let download = Download { accept, limit, timeout: FETCH_TIMEOUT };
         self.runtime.block_on(async {
-            let request = self.upstream.client().await?.get(url.clone()).timeout(FETCH_TIMEOUT);
-            let request =
-                request.header(http::header::ACCEPT, "application/json, application/yaml, */*;q=0.8");
-            let mut response = request.send().await.map_err(explain)?;
-            if let Some(target) = redirect_target(&response) {
-                return Ok(Fetched::Redirect(target));
-            }
-            if !response.status().is_success() {
-                return Err(io::Error::other(format!("the server answered HTTP {}", response.status())));
-            }
-            let mut bytes = Vec::new();
-            read_past(&mut response, &mut bytes, limit).await?;
-            Ok(Fetched::Body(bytes))
+            Ok(match download.get(self.upstream.client().await?, url.clone(), |_| false).await? {
+                Downloaded::File(bytes, _) => Fetched::Body(bytes),
+                Downloaded::Elsewhere(target) => Fetched::Redirect(target),
+            })
         })
     }
 }

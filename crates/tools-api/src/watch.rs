@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Weak},
     time::Duration,
 };
@@ -28,17 +28,17 @@ struct Shared {
     changes: Changes,
 }
 
-type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
+/// `None` for a file that is missing, or that may have changed while it was read.
+pub(crate) type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
 
-fn stamps<'p>(files: impl IntoIterator<Item = &'p PathBuf>) -> Stamps {
-    let stamp = |path| std::fs::metadata(path).and_then(|found| Stamp::from_metadata(&found)).ok();
-    files.into_iter().map(|path| (path.clone(), stamp(path))).collect()
+pub(crate) fn stamp(path: &Path) -> Option<Stamp> {
+    std::fs::metadata(path).and_then(|found| Stamp::from_metadata(&found)).ok()
 }
 
 impl Watched {
     /// Watches `toolset`, which was loaded from `sources` with `options`. Needs a Tokio runtime.
     pub fn new(toolset: ApiToolset, sources: Vec<Source>, options: Options) -> Self {
-        let seen = stamps(&toolset.files);
+        let seen = toolset.files.clone();
         let shared = Arc::new(Shared { current: RwLock::new(toolset.into()), changes: Changes::default() });
         tokio::spawn(follow(Arc::downgrade(&shared), seen, sources, options));
         Self(shared)
@@ -52,7 +52,8 @@ impl Watched {
 async fn follow(shared: Weak<Shared>, mut seen: Stamps, sources: Vec<Source>, options: Options) {
     loop {
         tokio::time::sleep(INTERVAL).await;
-        let (Some(shared), now) = (shared.upgrade(), stamps(seen.keys())) else { return };
+        let Some(shared) = shared.upgrade() else { return };
+        let now = seen.keys().map(|path| (path.clone(), stamp(path))).collect();
         if std::mem::replace(&mut seen, now) == seen {
             continue;
         }
@@ -67,7 +68,9 @@ async fn follow(shared: Weak<Shared>, mut seen: Stamps, sources: Vec<Source>, op
             }
             Ok(new) => {
                 new.warnings().iter().for_each(|warning| warn!("{warning}"));
-                seen.extend(stamps(new.files.iter().filter(|file| !seen.contains_key(*file))));
+                for (path, stamp) in &new.files {
+                    seen.entry(path.clone()).or_insert(*stamp);
+                }
                 *shared.current.write() = new.into();
                 [Change::Tools, Change::Resources]
                     .into_iter()

@@ -26,10 +26,11 @@ fn usual() -> &'static Json {
                 "constraints": {"horizontal": "MIN", "vertical": "MIN"}, "layoutSizingHorizontal": "FIXED", "layoutSizingVertical": "FIXED",
                 "layoutPositioning": "AUTO", "minWidth": null, "maxWidth": null, "minHeight": null, "maxHeight": null,
             },
-            "stroke": {"strokeWeight": null, "strokeAlign": null, "strokeCap": "NONE", "strokeJoin": "MITER", "dashPattern": []},
+            "stroke": {"strokeWeight": null, "strokeAlign": null, "strokeCap": "NONE", "strokeJoin": "MITER", "strokeMiterLimit": 4, "dashPattern": []},
             "stack": {
                 "layoutMode": null, "itemSpacing": null, "paddingTop": 0, "paddingRight": 0, "paddingBottom": 0, "paddingLeft": 0,
-                "primaryAxisAlignItems": "MIN", "counterAxisAlignItems": "MIN", "layoutWrap": "NO_WRAP",
+                "primaryAxisAlignItems": "MIN", "counterAxisAlignItems": "MIN", "layoutWrap": "NO_WRAP", "itemReverseZIndex": false,
+                "strokesIncludedInLayout": false,
             },
             "wrap": {"counterAxisSpacing": null, "counterAxisAlignContent": "AUTO"},
             "grid": {"gridColumnSizes": null, "gridRowSizes": null, "gridColumnGap": 0, "gridRowGap": 0},
@@ -37,9 +38,10 @@ fn usual() -> &'static Json {
             "text": {
                 "fontName": null, "fontSize": null, "fontWeight": null, "lineHeight": {"unit": "AUTO"}, "letterSpacing": {"unit": "PERCENT", "value": 0},
                 "textAlignHorizontal": "LEFT", "textAlignVertical": "TOP", "textAutoResize": null, "textCase": "ORIGINAL", "textDecoration": "NONE",
-                "textTruncation": "DISABLED", "maxLines": null, "paragraphSpacing": 0, "paragraphIndent": 0,
+                "textTruncation": "DISABLED", "maxLines": null, "paragraphSpacing": 0, "paragraphIndent": 0, "listItems": [],
             },
             "points": {"pointCount": null}, "star": {"innerRadius": null}, "boolean": {"booleanOperation": null},
+            "arc": {"arcData": null}, "mask": {"maskType": "ALPHA"},
         })
     });
     &USUAL
@@ -83,6 +85,8 @@ impl Editor<'_> {
             ("points", matches!(kind, Kind::Star | Kind::Polygon)),
             ("star", kind == Kind::Star),
             ("boolean", kind == Kind::Boolean),
+            ("arc", kind == Kind::Ellipse && view.is_arc()),
+            ("mask", view["mask"].is_true()),
         ];
         let properties = groups
             .into_iter()

@@ -1,6 +1,7 @@
 //! Building nodes from JSX. The script worker evaluates it to a tree of `{type, props, children}`.
 
 mod props;
+mod shorthand;
 mod write;
 
 use std::collections::BTreeSet;
@@ -9,11 +10,12 @@ use serde_json::json;
 use toolyard_fig::{Axis, Kind, Node, Sizing};
 use toolyard_mcp::Failure;
 
+use self::shorthand::{ALIASES, shadow, translate};
 use crate::{
     Json, Outcome,
     editor::Editor,
     require,
-    values::{read_choice, read_number, within, wrong},
+    values::{read_choice, within, wrong},
 };
 
 const ELEMENTS: [(&str, Kind); 13] = [
@@ -32,34 +34,6 @@ const ELEMENTS: [(&str, Kind); 13] = [
     ("component", Kind::Component),
 ];
 
-/// Props that are other names for properties, in the order in which they are applied.
-const ALIASES: &[(&str, &[&str])] = &[
-    ("p", &["paddingTop", "paddingRight", "paddingBottom", "paddingLeft"]),
-    ("padding", &["paddingTop", "paddingRight", "paddingBottom", "paddingLeft"]),
-    ("px", &["paddingLeft", "paddingRight"]),
-    ("py", &["paddingTop", "paddingBottom"]),
-    ("pt", &["paddingTop"]),
-    ("pr", &["paddingRight"]),
-    ("pb", &["paddingBottom"]),
-    ("pl", &["paddingLeft"]),
-    ("rounded", &["cornerRadius"]),
-    ("cornerRadius", &["cornerRadius"]),
-    ("roundedTL", &["topLeftRadius"]),
-    ("roundedTR", &["topRightRadius"]),
-    ("roundedBL", &["bottomLeftRadius"]),
-    ("roundedBR", &["bottomRightRadius"]),
-    ("minW", &["minWidth"]),
-    ("maxW", &["maxWidth"]),
-    ("minH", &["minHeight"]),
-    ("maxH", &["maxHeight"]),
-    ("strokeWidth", &["strokeWeight"]),
-    ("size", &["fontSize"]),
-    ("font", &["fontFamily"]),
-    ("points", &["pointCount"]),
-    ("textAlign", &["textAlignHorizontal"]),
-    ("colSpan", &["gridColumnSpan"]),
-    ("rowSpan", &["gridRowSpan"]),
-];
 /// Props that make no sense without auto-layout, and so turn it on.
 const OF_LAYOUT: [&str; 11] = ["gap", "justify", "items", "p", "padding", "px", "py", "pt", "pr", "pb", "pl"];
 
@@ -190,7 +164,7 @@ impl Builder<'_, '_> {
             .transpose()?
             == Some("evenodd");
         if let Some(data) = props.shift_remove("d") {
-            let mut network = within("d", crate::tools::vectors::read_network(&data))?;
+            let mut network = within("d", crate::properties::read_network(&data))?;
             network.regions.iter_mut().for_each(|region| region.is_even_odd |= is_even_odd);
             self.editor.scene.set_network(node, network)?;
         }
@@ -212,7 +186,7 @@ impl Builder<'_, '_> {
                 None => self.ignored.extend([format!("{name:.40}")]),
             }
         }
-        // In another document it names nothing, and the text is shaped anew.
+        // In another document it names some other node or none, and the text is shaped anew.
         if let Some(source) = source.and_then(|id| self.editor.node(id.as_str()?).ok()) {
             self.editor.scene.borrow_glyphs(node, source)?;
         }
@@ -265,65 +239,4 @@ impl Builder<'_, '_> {
             .ok_or_else(|| Failure::new(format!("{name}: only something in a frame can fill")))?;
         self.editor.set_given(node, &json!({name: axis.of(size), "constraints": {way: "STRETCH"}})).map(drop)
     }
-}
-
-/// The properties that a prop stands for, unless it is one itself.
-fn translate(name: &str, value: &Json, is_grid: bool) -> Outcome<Option<Json>> {
-    let pick = |names: &[&'static str], meanings: &[&'static str]| {
-        read_choice(value, names).map(|name| meanings[crate::properties::position(names, name).unwrap_or(0)])
-    };
-    let paints = || if value == "none" { json!([]) } else { json!([value]) };
-    Ok(Some(match name {
-        "bg" | "fill" | "color" => json!({"fills": paints()}),
-        "stroke" => json!({"strokes": paints()}),
-        "overflow" => json!({"clipsContent": value == "hidden"}),
-        "gap" if is_grid => json!({"gridRowGap": value, "gridColumnGap": value}),
-        "gap" => json!({"itemSpacing": value}),
-        "rowGap" => json!({if is_grid { "gridRowGap" } else { "counterAxisSpacing" }: value}),
-        "wrap" => json!({"layoutWrap": if *value == false { "NO_WRAP" } else { "WRAP" }}),
-        "grow" => {
-            json!({"layoutGrow": value.as_bool().map_or(value.clone(), |grows| u8::from(grows).into())})
-        }
-        "justify" => {
-            json!({"primaryAxisAlignItems": pick(&["start", "center", "end", "between"], &["MIN", "CENTER", "MAX", "SPACE_BETWEEN"])?})
-        }
-        "items" => {
-            json!({"counterAxisAlignItems": pick(&["start", "center", "end", "stretch", "baseline"], &["MIN", "CENTER", "MAX", "MIN", "BASELINE"])?})
-        }
-        // As in CSS.
-        "lineHeight" if let Some(times @ ..4.0) = value.as_f64() => {
-            json!({name: {"unit": "PERCENT", "value": times * 100.0}})
-        }
-        "textAutoResize" if value == "width" => json!({name: "WIDTH_AND_HEIGHT"}),
-        "weight" | "fontWeight" if read_number(value).is_ok() => json!({"fontWeight": value}),
-        "weight" | "fontWeight" => {
-            json!({"fontWeight": pick(&["light", "normal", "medium", "semibold", "bold"], &["300", "400", "500", "600", "700"])?})
-        }
-        "columns" | "rows" => {
-            let (count, sizes) = if name == "rows" {
-                ("gridRowCount", "gridRowSizes")
-            } else {
-                ("gridColumnCount", "gridColumnSizes")
-            };
-            match value {
-                Json::Number(_) => json!({count: value}),
-                Json::String(tracks) => json!({sizes: tracks.split_whitespace().collect::<Vec<_>>()}),
-                _ => json!({sizes: value}),
-            }
-        }
-        _ => return Ok(None),
-    }))
-}
-
-/// From `x y blur colour`, perhaps with a spread before the colour.
-fn shadow(value: &Json) -> Outcome {
-    let words: Vec<_> = value.as_str().unwrap_or_default().split_whitespace().collect();
-    let lengths: Vec<_> = words.iter().take(4).map_while(|word| read_number(&json!(word)).ok()).collect();
-    let [x, y, radius, ..] = lengths[..] else {
-        return Err(wrong(value, "a shadow, such as \"0 4 12 #0004\""));
-    };
-    let color = Some(words[lengths.len()..].join(" ")).filter(|color| !color.is_empty());
-    Ok(
-        json!({"type": "DROP_SHADOW", "offset": {"x": x, "y": y}, "radius": radius, "spread": lengths.get(3), "color": color}),
-    )
 }

@@ -1,6 +1,6 @@
 //! An MCP toolset that opens, draws, edits and saves Figma `.fig` files, with OpenPencil's tools and more.
 //!
-//! Each call is one transaction on one document, so a call that fails changes nothing. Scripts and
+//! Each call is one transaction on one document, so a call that fails changes nothing in it. Scripts and
 //! JSX run in a child process, which the program must provide; see [`Options::script_worker`].
 
 mod describe;

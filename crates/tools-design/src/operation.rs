@@ -17,6 +17,7 @@ type Run = Box<dyn Fn(&mut Editor<'_>, Arguments) -> Outcome + Send + Sync>;
 pub(crate) struct Operation {
     pub(crate) name: &'static str,
     effect: Effect,
+    quirk: Option<Quirk>,
     /// It changes something only by writing a file, if it is given a path.
     pub(crate) may_export: bool,
     schema: fn() -> (InputSchema, String),
@@ -25,11 +26,28 @@ pub(crate) struct Operation {
     run: Run,
 }
 
-/// Lists functions as the tools of the same names. The doc comment on each one's argument type describes it.
+/// What sets an operation apart from others of its effect.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Quirk {
+    /// An export that has no answer but its files.
+    AlwaysWrites,
+    /// It runs other operations.
+    Batches,
+    /// It waits for the script worker.
+    Evaluates,
+    /// It runs the caller's own code.
+    RunsScripts,
+    /// It makes edits, and takes them back.
+    TakesBack,
+}
+
+/// Lists functions as the tools of the same names, each perhaps with a [`Quirk`]. The doc comment on each one's
+/// argument type describes it.
 macro_rules! operations {
-    ($($effect:ident: [$($run:ident),+ $(,)?]),+ $(,)?) => {
+    ($($effect:ident: [$($run:ident $(($quirk:ident))?),+ $(,)?]),+ $(,)?) => {
         pub(super) fn operations() -> Vec<$crate::operation::Operation> {
-            vec![$($($crate::operation::Operation::new(stringify!($run), toolyard_mcp::Effect::$effect, $run)),+),+]
+            vec![$($($crate::operation::Operation::new(stringify!($run), toolyard_mcp::Effect::$effect, $run)
+                $(.with($crate::operation::Quirk::$quirk))?),+),+]
         }
     };
 }
@@ -47,11 +65,16 @@ impl Operation {
         Self {
             name,
             effect,
+            quirk: None,
             may_export: false,
             schema: InputSchema::of::<InDocument<A>>,
             checker: Default::default(),
             run: Box::new(run),
         }
+    }
+
+    pub(crate) fn with(self, quirk: Quirk) -> Self {
+        Self { quirk: Some(quirk), ..self }
     }
 
     pub(crate) fn exporting(self) -> Self {
@@ -63,7 +86,7 @@ impl Operation {
         Tool::with_schema(
             self.name,
             description,
-            if self.may_export && store.options.read_only && self.name != "export_assets" {
+            if self.may_export && store.options.read_only && self.quirk != Some(Quirk::AlwaysWrites) {
                 Effect::Read
             } else {
                 self.effect
@@ -73,9 +96,22 @@ impl Operation {
         )
     }
 
-    /// `diff_show` makes edits and takes them back.
+    pub(crate) fn runs_scripts(&self) -> bool {
+        self.quirk == Some(Quirk::RunsScripts)
+    }
+
+    /// Whether a batch may run it.
+    pub(crate) fn is_step(&self) -> bool {
+        !matches!(self.quirk, Some(Quirk::Batches | Quirk::RunsScripts | Quirk::TakesBack))
+    }
+
     fn only_looks(&self) -> bool {
-        self.may_export || (self.effect == Effect::Read && self.name != "diff_show")
+        self.may_export || (self.effect == Effect::Read && self.quirk != Some(Quirk::TakesBack))
+    }
+
+    /// Scripts, batches, booleans and exports.
+    fn may_take_long(&self) -> bool {
+        self.effect == Effect::Change || self.may_export || self.quirk == Some(Quirk::Evaluates)
     }
 
     fn run(&self, editor: &mut Editor<'_>, arguments: Arguments) -> Outcome {
@@ -112,11 +148,7 @@ impl Handler for Bound {
             let open = self.store.find(id.as_ref().and_then(Json::as_str), &call)?;
             self.store
                 .work(Arc::clone(&open), move |store, held| {
-                    // Scripts, batches and booleans.
-                    if operation.effect == Effect::Change
-                        || operation.may_export
-                        || operation.name == "render"
-                    {
+                    if operation.may_take_long() {
                         open.before_long_work(held);
                     }
                     Editor::transact(store, held, |editor| {

@@ -2,6 +2,7 @@
 //! scripts all read and write through here.
 
 mod layout;
+mod network;
 mod paints;
 mod plain;
 mod text;
@@ -11,6 +12,7 @@ use toolyard_fig::{Axis, Kind, Node, Record};
 use toolyard_mcp::Failure;
 
 pub(crate) use self::{
+    network::{network, read_network},
     paints::{effect, paint},
     plain::BLEND_MODES,
     text::style_runs,
@@ -76,7 +78,7 @@ impl Editor<'_> {
             "arcData" if scene.kind(node) == Kind::Ellipse => {
                 ARC.into_iter().map(|(part, usual)| (part, number(view[name][part].or(usual)))).collect()
             }
-            "vectorNetwork" => crate::tools::vectors::network(&scene.network(node).ok()?),
+            "vectorNetwork" => network(&scene.network(node).ok()?),
             _ if let Some(at) = position(&CORNERS, name) => number(view.corner_radii()[at]),
             _ if let Some(at) = position(&STROKES, name) => number(view.stroke_weights()[at]),
             _ => {
@@ -169,7 +171,7 @@ impl Editor<'_> {
                     own.try_for_each(|(name, value)| self.set_range(node, range.clone(), name, value))?;
                 }
             }
-            "vectorNetwork" => scene.set_network(node, crate::tools::vectors::read_network(value)?)?,
+            "vectorNetwork" => scene.set_network(node, read_network(value)?)?,
             "strokeWeight" => {
                 scene.set(node, name, read_length(value)?)?;
                 if scene.get(node)["borderStrokeWeightsIndependent"].is_true() {

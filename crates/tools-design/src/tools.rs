@@ -19,7 +19,7 @@ mod structure;
 mod style;
 mod text;
 mod variables;
-pub(crate) mod vectors;
+mod vectors;
 mod view;
 
 use std::sync::LazyLock;

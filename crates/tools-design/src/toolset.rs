@@ -32,7 +32,7 @@ impl Toolset for DesignToolset {
     fn tools(self: Arc<Self>) -> Vec<Tool> {
         let offered = tools::operations()
             .iter()
-            .filter(|operation| operation.name != "eval" || self.0.options.allow_scripts);
+            .filter(|operation| !operation.runs_scripts() || self.0.options.allow_scripts);
         tools::documents::tools(&self.0)
             .into_iter()
             .chain(offered.map(|operation| operation.tool(&self.0)))

@@ -179,6 +179,7 @@ impl Query<'_, '_> {
     }
 
     fn walk(&self, mut nodes: Vec<Node>, steps: &[Step]) -> Outcome<Vec<Node>> {
+        self.visit(steps.len())?;
         for Step { axis, kind, predicates } in steps {
             let mut seen = HashSet::default();
             // `following-sibling::*[1]` need not look past the first.

@@ -11,6 +11,7 @@ use crate::Json;
 
 const NAME: &str = "toolyard";
 const MANIFEST: &str = "install-manifest.json";
+const FORMAT: u32 = 1;
 
 /// What to do with the plugin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,12 +62,15 @@ fn hash(bytes: &[u8]) -> String {
 }
 
 /// Each file that is bundled or was installed: `current`, `outdated`, `edited`, `foreign` or `missing`.
-fn states(view: &View) -> BTreeMap<String, &'static str> {
-    let manifest: Manifest = view
-        .bytes(&path(MANIFEST))
-        .ok()
-        .and_then(|bytes| serde_json::from_slice(&bytes).ok())
-        .unwrap_or_default();
+fn states(view: &View) -> Result<BTreeMap<String, &'static str>> {
+    let written = view.bytes(&path(MANIFEST)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let written: Json = written.unwrap_or_default();
+    require!(
+        written["format"].as_u64().is_none_or(|format| format <= FORMAT.into()),
+        Unsupported,
+        "a later Toolyard installed the plugin; use that one to manage it"
+    );
+    let manifest: Manifest = serde_json::from_value(written).unwrap_or_default();
     let (bundled, installed) = (bundled(), manifest.files.keys().filter(|name| !name.contains(['/', '\\'])));
     let state = |name: &String| match view.bytes(&path(name)).map(|bytes| hash(&bytes)) {
         Err(_) => "missing",
@@ -76,7 +80,7 @@ fn states(view: &View) -> BTreeMap<String, &'static str> {
         Ok(_) => "foreign",
     };
     let all = bundled.keys().chain(installed).map(|name| (name.clone(), state(name)));
-    all.filter(|(name, state)| *state != "missing" || bundled.contains_key(name)).collect()
+    Ok(all.filter(|(name, state)| *state != "missing" || bundled.contains_key(name)).collect())
 }
 
 fn is_enabled(view: &View) -> bool {
@@ -98,7 +102,7 @@ pub(crate) fn advice(view: &View) -> &'static str {
 
 /// Drafts an action, and says how the plugin stood before.
 pub fn draft(view: &mut View, action: Action) -> Result<Json> {
-    let (before, bundled) = (states(view), bundled());
+    let (before, bundled) = (states(view)?, bundled());
     let having = |wanted: &[&str]| {
         before
             .iter()
@@ -164,7 +168,7 @@ pub fn draft(view: &mut View, action: Action) -> Result<Json> {
             }
             let files =
                 bundled.iter().map(|(name, source)| (name.clone(), hash(source.as_bytes()))).collect();
-            view.write(&path(MANIFEST), format!("{:#}\n", json!(Manifest { format: 1, files })).into())?;
+            view.write(&path(MANIFEST), format!("{:#}\n", json!(Manifest { format: FORMAT, files })).into())?;
             if action == (Action::Install { enable: true }) {
                 view.change_settings(&[settings::Operation::EnablePlugin { plugin: NAME.into() }])?;
             }

@@ -10,8 +10,9 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use digest_io::HashReader;
 use serde_json::json;
-use sha2::{Digest, Sha256};
+use sha2::Sha256;
 use toolyard_godot::{Error, Project, Result, error, require, sha256};
 use toolyard_mcp::{
     Principal,
@@ -99,17 +100,15 @@ impl Artifacts<'_> {
     }
 
     /// Keeps what `content` gives, and describes it.
-    pub(crate) fn keep(&self, name: &str, mut content: impl Read) -> Result<Json> {
-        let (id, mut hasher) = (uuid::Uuid::new_v4().simple().to_string(), Sha256::new());
+    pub(crate) fn keep(&self, name: &str, content: impl Read) -> Result<Json> {
+        let (id, mut hashed) =
+            (uuid::Uuid::new_v4().simple().to_string(), HashReader::<Sha256, _>::new(content));
         let (folder, plain) = (self.0.make_state()?.join("artifacts"), name.replace(['/', '\\'], "_"));
         require!(!folder.is_symlink(), PermissionDenied, "the artifacts' folder is a link; remove it");
         let mut write = || {
             toolyard_files::private::create_folder(&folder)?;
-            let (mut file, mut buffer) = (tempfile::NamedTempFile::new_in(&folder)?, vec![0; 1 << 16]);
-            while let count @ 1.. = content.read(&mut buffer)? {
-                hasher.update(&buffer[..count]);
-                io::Write::write_all(&mut file, &buffer[..count])?;
-            }
+            let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+            io::copy(&mut io::BufReader::with_capacity(1 << 16, &mut hashed), &mut file)?;
             file.persist(folder.join(format!(
                 "{}-{id}-{}",
                 self.owner(),
@@ -124,7 +123,7 @@ impl Artifacts<'_> {
         })?;
         let expires = jiff::Timestamp::try_from(kept.made + LIFETIME).map(|end| end.as_millisecond()).ok();
         Ok(
-            json!({"uri": uri, "name": name, "media_type": kept.media_type(), "byte_length": kept.size, "sha256": hex::encode(hasher.finalize()), "expires_at_unix_ms": expires}),
+            json!({"uri": uri, "name": name, "media_type": kept.media_type(), "byte_length": kept.size, "sha256": hex::encode(hashed.finalize()), "expires_at_unix_ms": expires}),
         )
     }
 

@@ -1,6 +1,6 @@
 //! One call, as the thread that answers it sees it.
 
-use std::time::Duration;
+use std::{sync::atomic::AtomicBool, time::Duration};
 
 use parking_lot::Mutex;
 use toolyard_engine::{Deadline, Withdrawal};
@@ -13,6 +13,8 @@ pub(crate) struct Asked {
     pub(crate) withdrawal: Withdrawal,
     /// What follows the answer's text.
     pub(crate) pictures: Mutex<Vec<ContentBlock>>,
+    /// A list that has no pages did not fit in the answer.
+    pub(crate) is_shortened: AtomicBool,
 }
 
 /// Withdraws a call when the future that waits for it is dropped.
@@ -27,7 +29,8 @@ impl Drop for Waiting {
 impl Asked {
     pub(crate) fn new(tool: &'static str, call: Call) -> (Self, Waiting) {
         let withdrawal = Withdrawal::default();
-        (Self { tool, call, withdrawal: withdrawal.clone(), pictures: Mutex::default() }, Waiting(withdrawal))
+        let (pictures, is_shortened) = Default::default();
+        (Self { tool, call, withdrawal: withdrawal.clone(), pictures, is_shortened }, Waiting(withdrawal))
     }
 
     pub(crate) fn caller(&self) -> &Caller {

@@ -1,13 +1,17 @@
 //! What a tool's function has to work with, and lists that may be too long for one answer.
 
-use std::{cell::Cell, path::PathBuf, sync::Arc};
+use std::{
+    cell::Cell,
+    path::PathBuf,
+    sync::{Arc, atomic::Ordering},
+};
 
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use toolyard_godot::{
-    Content, File, Kind, Name, Note, Result, View, path::has_extension, require, scene::Scene,
+    Content, File, Kind, Name, Note, Result, View, error, path::has_extension, require, scene::Scene,
 };
 use toolyard_mcp::Principal;
 
@@ -77,6 +81,12 @@ impl Context {
         })
     }
 
+    /// Where a file is in the index.
+    pub(crate) fn position(&self, path: &str) -> Result<usize> {
+        let unseen = || error!(NotFound, "Godot does not look at {path}: it is hidden, or under a .gdignore");
+        self.view.index().position(path).ok_or_else(unseen)
+    }
+
     pub(crate) fn workspace(&self) -> Json {
         json!({"revision": self.view.project.revision(), "coherent": true})
     }
@@ -86,18 +96,25 @@ impl Context {
         self.room.get()
     }
 
-    /// As many of `items` as fit in one part in `share` of the room that is left. There is always a first.
+    /// As many of `items` as fit in one part in `share` of the room that is left. The answer says if that is not all.
     pub(crate) fn some(&self, share: usize, items: impl IntoIterator<Item = Json>) -> Vec<Json> {
-        let (most, mut used) = (self.room() / share, 0);
+        let (taken, is_all) = self.take(share, items);
+        self.asked.is_shortened.fetch_or(!is_all, Ordering::Relaxed);
+        taken
+    }
+
+    /// Those that fit, and whether all did. There is always a first.
+    fn take(&self, share: usize, items: impl IntoIterator<Item = Json>) -> (Vec<Json>, bool) {
+        let (most, mut used, mut is_all) = (self.room() / share, 0, true);
         let fits = |item: &Json| {
             let size = item.to_string().len() + 1;
-            let is_taken = used == 0 || used + size <= most;
-            used += if is_taken { size } else { 0 };
-            is_taken
+            is_all = used == 0 || used + size <= most;
+            used += if is_all { size } else { 0 };
+            is_all
         };
         let taken = items.into_iter().take_while(fits).collect();
         self.room.set(self.room().saturating_sub(used));
-        taken
+        (taken, is_all)
     }
 
     /// A value if it fits in one part in `share` of the room, and otherwise a word on what to do.
@@ -131,7 +148,7 @@ impl Context {
     pub(crate) fn page_in<T>(&self, share: usize, items: &[T], show: impl FnMut(&T) -> Json) -> (Json, Json) {
         let (offset, limit, total) =
             (self.page.offset.unwrap_or(0), self.page.limit.unwrap_or(200), items.len());
-        let shown = self.some(share, items.iter().skip(offset).take(limit).map(show));
+        let (shown, _) = self.take(share, items.iter().skip(offset).take(limit).map(show));
         let next = Some(offset.saturating_add(shown.len())).filter(|&next| next < total);
         let page = json!({"offset": offset, "limit": limit, "returned": shown.len(), "total": total, "truncated": next.is_some(), "next_offset": next});
         (shown.into(), page)

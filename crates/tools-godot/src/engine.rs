@@ -12,7 +12,6 @@ use toolyard_godot::{
 };
 
 use crate::{
-    Json,
     context::Context,
     editor::{Editor, take_log},
     rewriting::KeptSettings,
@@ -164,40 +163,5 @@ impl Engines {
     /// Imports, whether that is due or not.
     pub(crate) fn import(&self, cx: &Context, milliseconds: u64) -> Result<(End, Log)> {
         self.0.lock().import(cx, milliseconds)
-    }
-}
-
-impl Context {
-    /// As many as fit in half of the answer.
-    pub(crate) fn diagnostics(&self, log: &Log) -> Json {
-        self.some(2, log.diagnostics().into_iter().map(|one| json!(one))).into()
-    }
-
-    /// An error with what the engine said.
-    pub(crate) fn with_diagnostics(&self, error: Error, log: &Log) -> Error {
-        error.with("diagnostics", self.diagnostics(log))
-    }
-
-    /// A verdict, the diagnostics, and the end of the output. An error fails whatever else happened.
-    pub(crate) fn report(&self, log: &Log, otherwise: &str) -> Json {
-        let all = log.diagnostics();
-        let verdict = if all.iter().any(|one| one.is_error()) { "failed" } else { otherwise };
-        let (diagnostics, output) = (self.diagnostics(log), log.output.text());
-        let tail = &output[output.ceil_char_boundary(output.len().saturating_sub(self.room() / 8))..];
-        let is_cut = log.is_truncated
-            || tail.len() < output.len()
-            || diagnostics.as_array().is_some_and(|shown| shown.len() < all.len());
-        json!({"verdict": verdict, "diagnostics": diagnostics, "output": tail, "truncated": is_cut})
-    }
-
-    /// The same for an engine that has ended.
-    pub(crate) fn report_end(&self, end: End, log: &Log) -> Json {
-        let (verdict, status) = match end {
-            End::Exited(status) => (if status == 0 { "passed" } else { "failed" }, Some(status)),
-            End::Stopped => ("timed_out", None),
-        };
-        let mut answer = self.report(log, verdict);
-        answer["exit_code"] = json!(status);
-        answer
     }
 }

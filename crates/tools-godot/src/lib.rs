@@ -1,6 +1,7 @@
 //! An MCP toolset that reads and edits a Godot project, with godot-mcp's tools and more.
 //!
-//! Each call takes a fresh look at the project. Each change is one transaction, so a call that fails changes nothing.
+//! Each call takes a fresh look at the project. Each change is one transaction, so a call that fails changes
+//! nothing, unless its error is `uncertain`.
 
 pub mod addon;
 mod artifacts;
@@ -10,6 +11,7 @@ mod context;
 mod editor;
 mod engine;
 mod game;
+mod launching;
 mod methods;
 mod options;
 mod pictures;

@@ -28,7 +28,7 @@ macro_rules! recipes {
                 $(if let Some(mut given) = self.$field {
                     let mut plan = Plan { parent: parent.into(), operations: Vec::new() };
                     given.build(&mut plan)?;
-                    all.push(Expanded { name: $name, parameters: without_nulls(json!(given)), operations: plan.operations });
+                    all.push(Expanded { name: $name, parameters: given_only(json!(given)), operations: plan.operations });
                 })+
                 all.pop().filter(|_| all.is_empty()).ok_or_else(|| error!(InvalidInput, "`recipe` takes one key, of {}", [$($name),+].join(", ")))
             }
@@ -63,14 +63,14 @@ struct Plan {
 }
 
 /// A parameter that is left out keeps Godot's default.
-fn without_nulls(mut fields: Json) -> Json {
+fn given_only(mut fields: Json) -> Json {
     fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
     fields
 }
 
 /// Refuses parameters that would do nothing.
 fn only_if(is_apt: bool, condition: &str, parameters: Json) -> Result<()> {
-    let given = without_nulls(parameters).as_object().and_then(|fields| fields.keys().next().cloned());
+    let given = given_only(parameters).as_object().and_then(|fields| fields.keys().next().cloned());
     require!(
         is_apt || given.is_none(),
         InvalidInput,
@@ -81,7 +81,7 @@ fn only_if(is_apt: bool, condition: &str, parameters: Json) -> Result<()> {
 }
 
 fn resource(class: &str, properties: Json) -> Json {
-    json!({"type": "new_resource", "value": {"class": class, "properties": without_nulls(properties)}})
+    json!({"type": "new_resource", "value": {"class": class, "properties": given_only(properties)}})
 }
 
 impl Plan {
@@ -104,11 +104,11 @@ impl Plan {
     fn call(&mut self, node: &str, property: Option<&str>, method: &str, repeat: impl Serialize) {
         let resource = property.map(|property| json!({"property": property}));
         let call = json!({"op": "call_method", "node": self.path(node), "resource": resource, "method": method, "repeat": repeat});
-        self.operations.push(without_nulls(call));
+        self.operations.push(given_only(call));
     }
 
     fn set(&mut self, node: &str, properties: Json) {
-        for (property, value) in without_nulls(properties).as_object().into_iter().flatten() {
+        for (property, value) in given_only(properties).as_object().into_iter().flatten() {
             self.operations.push(
                 json!({"op": "set_property", "node": self.path(node), "property": property, "value": value}),
             );

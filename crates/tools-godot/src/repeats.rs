@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toolyard_godot::{Result, error, require};
 use toolyard_mcp::Principal;
 
-use crate::Json;
+use crate::{Json, asked::Asked};
 
 const KEPT: usize = 100;
 
@@ -34,12 +34,14 @@ impl Repeats {
     /// The answer that this request had, or else that of `run`.
     pub(crate) fn answer(
         &self,
-        principal: &Principal,
+        asked: &Asked,
         once: Once,
         request: Json,
         run: impl FnOnce() -> Result<Json>,
     ) -> Result<Json> {
-        let Some(key) = once.idempotency_id.map(|id| (principal.clone(), id)) else { return run() };
+        let Some(key) = once.idempotency_id.map(|id| (asked.caller().principal.clone(), id)) else {
+            return run();
+        };
         let mut all = self.0.lock();
         if let Some(first) = all.iter().find(|first| first.key == key) {
             require!(first.request == request, Conflict, "that idempotencyId was used for another request");
@@ -54,7 +56,10 @@ impl Repeats {
         drop(all);
         let (outcome, mut all) = (run(), self.0.lock());
         all.retain(|other| other.key != key);
-        all.extend(outcome.as_ref().ok().map(|answer| Answered {
+        // A run that was cut short because its caller gave up is what the id is there to repeat.
+        let is_cut_short =
+            |answer: &&Json| asked.withdrawal.is_withdrawn() && answer["verdict"] == "timed_out";
+        all.extend(outcome.as_ref().ok().filter(|answer| !is_cut_short(answer)).map(|answer| Answered {
             key,
             request,
             answer: Some(answer.clone()),

@@ -43,12 +43,16 @@ impl<J: Job> Session<J> {
     }
 }
 
-/// The newest last.
-pub(crate) struct Sessions<J>(Mutex<Vec<Arc<Session<J>>>>);
+pub(crate) struct Sessions<J> {
+    /// The newest last.
+    all: Mutex<Vec<Arc<Session<J>>>>,
+    /// Held while one starts, so that the count stays true and calls to the others do not wait.
+    starting: Mutex<()>,
+}
 
 impl<J> Default for Sessions<J> {
     fn default() -> Self {
-        Self(Mutex::default())
+        Self { all: Mutex::default(), starting: Mutex::default() }
     }
 }
 
@@ -61,7 +65,28 @@ impl<J: Job> Sessions<J> {
         start: impl FnOnce() -> Result<J>,
         afterwards: impl FnOnce(&Session<J>) + Send + 'static,
     ) -> Result<Arc<Session<J>>> {
-        let mut all = self.0.lock();
+        let _turn = self.starting.lock();
+        self.make_room()?;
+        let (id, lifetime) =
+            (format!("{}_{}", J::KIND.0, uuid::Uuid::new_v4().simple()), Duration::from_secs(seconds));
+        let session = Arc::new(Session {
+            id,
+            principal: principal.clone(),
+            job: start()?,
+            started: jiff::Timestamp::now(),
+            lifetime,
+        });
+        self.all.lock().push(Arc::clone(&session));
+        let kept = Arc::clone(&session);
+        std::thread::spawn(move || {
+            kept.job.process().finish(&Deadline::after(lifetime));
+            afterwards(&kept);
+        });
+        Ok(session)
+    }
+
+    fn make_room(&self) -> Result<()> {
+        let mut all = self.all.lock();
         let running = all.iter().filter(|session| session.is_running()).count();
         require!(
             running < MAX_RUNNING,
@@ -73,26 +98,11 @@ impl<J: Job> Sessions<J> {
         {
             all.remove(oldest);
         }
-        let (id, lifetime) =
-            (format!("{}_{}", J::KIND.0, uuid::Uuid::new_v4().simple()), Duration::from_secs(seconds));
-        let session = Arc::new(Session {
-            id,
-            principal: principal.clone(),
-            job: start()?,
-            started: jiff::Timestamp::now(),
-            lifetime,
-        });
-        all.push(Arc::clone(&session));
-        let kept = Arc::clone(&session);
-        std::thread::spawn(move || {
-            kept.job.process().finish(&Deadline::after(lifetime));
-            afterwards(&kept);
-        });
-        Ok(session)
+        Ok(())
     }
 
     pub(crate) fn of(&self, principal: &Principal) -> Vec<Arc<Session<J>>> {
-        self.0.lock().iter().filter(|session| session.principal == *principal).cloned().collect()
+        self.all.lock().iter().filter(|session| session.principal == *principal).cloned().collect()
     }
 
     /// The one with this id. With none: the one that runs, or else the last.
@@ -115,6 +125,6 @@ impl<J: Job> Sessions<J> {
     }
 
     pub(crate) fn is_any_running(&self) -> bool {
-        self.0.lock().iter().any(|session| session.is_running())
+        self.all.lock().iter().any(|session| session.is_running())
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     CONTRACT, Json, Profile,
     asked::Asked,
     change::{self, Controls},
-    context::{Context, Page},
+    context::{Context, Page, merge},
     game::Game,
     repeats::Once,
     schema::{self, With},
@@ -124,7 +124,7 @@ impl Declared {
             name,
             (profiles, Stage::Bound, effect),
             move |shared, asked, arguments, own, once: Once| {
-                shared.repeats.answer(&asked.caller().principal, once, json!([name, arguments]), || {
+                shared.repeats.answer(asked, once, json!([name, arguments]), || {
                     run(&mut Context::new(shared, asked, Page::default())?, own)
                 })
             },
@@ -142,7 +142,7 @@ impl Declared {
             let (session, once) = (arguments.shift_remove("session"), parse(&request[1])?);
             arguments.shift_remove("idempotencyId");
             let own = parse(&arguments.into())?;
-            shared.repeats.answer(&asked.caller().principal, once, request, || {
+            shared.repeats.answer(asked, once, request, || {
                 let cx = Context::new(shared, asked, Page::default())?;
                 // Without Godot, that is the thing to say.
                 let session = shared
@@ -193,7 +193,14 @@ impl Bound {
         let Self(declared, shared) = self;
         shared.running.fetch_add(1, Ordering::Relaxed);
         let _running = Running(Arc::clone(shared));
-        let (text, most) = ((declared.run)(shared, asked, arguments)?.to_string(), shared.options.max_bytes);
+        let mut answer = (declared.run)(shared, asked, arguments)?;
+        if asked.is_shortened.load(Ordering::Relaxed) {
+            merge(
+                &mut answer,
+                json!({"shortened": "a list was cut to fit; ask for less, or raise --max-bytes"}),
+            );
+        }
+        let (text, most) = (answer.to_string(), shared.options.max_bytes);
         require!(
             text.len() <= most || declared.effect != Effect::Read,
             InvalidInput,

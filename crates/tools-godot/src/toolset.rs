@@ -98,7 +98,7 @@ impl Shared {
 /// The text of a failed call.
 pub(crate) fn failure(error: &Error) -> String {
     let details: Json = error.details.iter().cloned().collect();
-    let message = &error.message[..error.message.floor_char_boundary(2000)];
+    let message = crate::context::cut(&error.message, 2000);
     json!({"code": error.code, "message": message, "retryable": matches!(error.code, Code::Timeout | Code::Unavailable), "details": details}).to_string()
 }
 

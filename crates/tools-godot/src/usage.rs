@@ -6,6 +6,7 @@ use toolyard_gdscript::{Kind, Receiver, Use};
 use toolyard_godot::{
     File, Link, Name, Object, View, classes::named, node_path, scene::Connection, scene::Scene,
 };
+use toolyard_tscn::Value;
 
 /// Who declares a name.
 #[derive(Clone, Debug, PartialEq)]
@@ -105,7 +106,10 @@ fn by_path(view: &View, file: &File, path: &str) -> Option<Object> {
             .is_some_and(|script| script == file.path)
     };
     let (_, node) = scene.nodes().find(|(at, _)| has_it(*at))?;
-    let unique = path.strip_prefix('%').and_then(|name| scene.nodes().find(|(_, node)| node.name == name));
+    let is_unique = |at: usize| scene.sections()[at].get("unique_name_in_owner") == Some(Value::Bool(true));
+    let unique = path
+        .strip_prefix('%')
+        .and_then(|name| scene.nodes().find(|(at, node)| node.name == name && is_unique(*at)));
     at(view, scene, &unique.map_or_else(|| node_path::walk(&node.path, path), |(_, node)| node.path.clone()))
 }
 

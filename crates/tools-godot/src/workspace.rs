@@ -112,28 +112,24 @@ impl Workspace {
     }
 
     fn list(&self) -> Json {
-        let (mut found, mut folders) = (Vec::new(), vec![(self.root.path().to_owned(), 0)]);
-        while let Some((folder, depth)) = folders.pop().filter(|_| found.len() <= LIMITS.1) {
-            if folder.join(SETTINGS).is_file() {
-                let name = Project::open(&folder, None)
-                    .ok()
-                    .and_then(|project| project.view().setting("application/config/name"));
-                let path = folder
-                    .strip_prefix(self.root.path())
-                    .unwrap_or(&folder)
-                    .to_string_lossy()
-                    .replace('\\', "/");
-                found.push(json!({"path": shown(&path), "name": name.as_ref().and_then(Value::as_str).map(|name| crate::context::cut(name, 60))}));
-            }
-            let entries = folder.read_dir().into_iter().flatten().flatten().filter(|_| depth < LIMITS.0);
-            let is_searched = |entry: &std::fs::DirEntry| {
-                entry.file_type().is_ok_and(|kind| kind.is_dir())
-                    && !entry.file_name().as_encoded_bytes().starts_with(b".")
-            };
-            let start = folders.len();
-            folders.extend(entries.filter(is_searched).map(|entry| (entry.path(), depth + 1)));
-            folders[start..].sort_by(|a, b| b.cmp(a));
-        }
+        let is_searched = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0
+                || entry.file_type().is_dir() && !entry.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        let describe = |folder: &Path| {
+            let name = Project::open(folder, None)
+                .ok()
+                .and_then(|project| project.view().setting("application/config/name"));
+            let path =
+                folder.strip_prefix(self.root.path()).unwrap_or(folder).to_string_lossy().replace('\\', "/");
+            json!({"path": shown(&path), "name": name.as_ref().and_then(Value::as_str).map(|name| crate::context::cut(name, 60))})
+        };
+        let folders = walkdir::WalkDir::new(self.root.path()).max_depth(LIMITS.0).sort_by_file_name();
+        let found: Vec<_> = (folders.into_iter().filter_entry(is_searched).flatten())
+            .filter(|entry| entry.path().join(SETTINGS).is_file())
+            .take(LIMITS.1 + 1)
+            .map(|entry| describe(entry.path()))
+            .collect();
         json!({"truncated": found.len() > LIMITS.1, "projects": found[..found.len().min(LIMITS.1)]})
     }
 

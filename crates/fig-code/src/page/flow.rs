@@ -29,8 +29,8 @@ fn spacing(stack: &Record) -> f64 {
 }
 
 /// Has a stack's children overlap and cover each other as in the design.
-pub(super) fn order(parent: &Record, children: &mut [Element]) {
-    let (count, is_reversed) = (children.len(), parent["stackReverseZIndex"].is_true());
+pub(super) fn order(parent: &Record, is_stack: bool, children: &mut [Element]) {
+    let (count, is_reversed) = (children.len(), is_stack && parent["stackReverseZIndex"].is_true());
     let is_placed = |style: &Style| style.0.get("position").is_some_and(|how| how == "absolute");
     let (last, mut has_placed) = (children.iter().rposition(|child| !is_placed(&child.style)), false);
     for (at, Element { style, .. }) in children.iter_mut().enumerate() {

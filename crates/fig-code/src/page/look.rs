@@ -70,7 +70,7 @@ impl Builder<'_, '_> {
             .image(&paint["image"])
             .and_then(|image| Some((self.images.kind(&image).ok()?, image.bytes().ok()??)));
         let Some((kind, bytes)) = file else {
-            self.problem("an image that cannot be read is left out", layer.node);
+            self.asset_problem("an image that cannot be read is left out", layer.node);
             return None;
         };
         if paint["opacity"].or(1.0) < 1.0 || paint["rotation"].or(0.0) != 0.0 {

@@ -76,8 +76,9 @@ fn of_style(token: &Token, style: &Record) -> Option<(&'static str, Value)> {
 impl Tokens {
     /// The groups that each is in, and its own name. No token is also a group.
     fn paths(&self) -> HashMap<Node, Vec<String>> {
+        const MAX_GROUPS: usize = 32;
         let parts = |token: &Token| {
-            let parts = token.collection.iter().map(String::as_str).chain(token.path.split('/'));
+            let parts = token.collection.iter().map(String::as_str).chain(token.path.splitn(MAX_GROUPS, '/'));
             let part = |part: &str| part.trim().trim_start_matches('$').replace(['.', '{', '}'], "-");
             parts
                 .map(part)

@@ -105,6 +105,7 @@ impl Document {
             self.bytes -= blob.len();
             self.added_blobs.remove(&blob);
         }
+        self.image_blobs.retain(|_, blob| *blob < blobs);
     }
 
     /// Puts back what `step` holds, and returns the step that reverses that.

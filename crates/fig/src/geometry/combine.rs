@@ -118,7 +118,7 @@ impl Scene<'_> {
         let nodes = self.in_paint_order(nodes)?;
         let front = nodes[nodes.len() - 1];
         let parent = self.parent(front).unwrap_or(front);
-        let mut areas = Vec::new();
+        let (mut areas, mut lines) = (Vec::new(), BezPath::new());
         for &node in &nodes {
             let parts = self
                 .descendants(node, |inner| self.is_see_through(inner))?
@@ -132,12 +132,16 @@ impl Scene<'_> {
                 let drawn = if outline.areas.iter().all(|area| area.path.is_empty()) {
                     vec![outline.line.into()]
                 } else {
+                    if self.kind(part) == Kind::Vector {
+                        lines.extend(place * self.network(part)?.into_lines().outline(&self.view(part)).line);
+                    }
                     outline.areas
                 };
                 areas.extend(drawn.into_iter().map(|area| Area { path: place * area.path, ..area }));
             }
         }
-        let network = Network::of(&areas);
+        let mut network = Network::of(&areas);
+        network.add_lines(&lines);
         require!(!network.segments.is_empty(), "the nodes have no outline to flatten");
         let look = self.look(front)?.with("name", self.name(front));
         let vector = self.create(Kind::Vector, parent, Some(self.index(front) + 1))?;

@@ -4,8 +4,8 @@ use kurbo::{
     Affine, BezPath, CubicBez, Line, ParamCurve, ParamCurveExtrema, PathEl, PathSeg, Point, Rect, Vec2,
 };
 
-use super::{Area, Outline, corners};
-use crate::{Error, Record, Result, error::require, limits};
+use super::{Area, Outline, corners, path_data};
+use crate::{Record, Result, error::require, limits};
 
 /// A vector's shape.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -52,15 +52,9 @@ impl Network {
 
     /// The network of several SVG paths, each of which is filled by itself.
     pub fn from_svg_paths(paths: &[&str]) -> Result<Self> {
-        let areas = paths
-            .iter()
-            .map(|data| BezPath::from_svg(data).map(Area::from))
-            .collect::<std::result::Result<Vec<_>, _>>();
-        let areas = areas.map_err(|error| Error::Invalid(format!("not SVG path data: {error}")))?;
-        // A subpath has up to two elements that add no point.
-        let elements: usize = areas.iter().map(|area| area.path.elements().len()).sum();
-        require!(elements <= 3 * limits::PATH_POINTS, "a path may have {} points", limits::PATH_POINTS);
-        Ok(Self::of(&areas))
+        let mut room = path_data::MAX_ELEMENTS;
+        let areas = paths.iter().map(|data| path_data::read(data, &mut room).map(Area::from));
+        Ok(Self::of(&areas.collect::<Result<Vec<_>>>()?))
     }
 
     /// Moves its points and tangents.
@@ -84,6 +78,23 @@ impl Network {
             }));
         }
         network
+    }
+
+    /// Adds curves that fill nothing, even where they are closed.
+    pub(super) fn add_lines(&mut self, lines: &BezPath) {
+        super::subpaths(lines).for_each(|subpath| _ = self.add(subpath));
+    }
+
+    /// Only its segments that bound no filled area.
+    pub(super) fn into_lines(mut self) -> Self {
+        let segments = if self.regions.is_empty() {
+            self.runs().into_iter().filter(|run| !is_closed(run)).flatten().collect()
+        } else {
+            let bounding: foldhash::HashSet<_> =
+                self.regions.drain(..).flat_map(|region| region.loops).flatten().collect();
+            (0..self.segments.len()).filter(|at| !bounding.contains(at)).map(|at| self.segments[at]).collect()
+        };
+        Self { segments, ..self }
     }
 
     /// Adds one subpath, and returns its segments if it is closed.

@@ -134,7 +134,7 @@ impl Scene<'_> {
         let (old, mut last, mut order, mut sizes) =
             (self.get(node).track_ids(axis), None, Vec::new(), Vec::new());
         for (at, track) in tracks.iter().enumerate() {
-            let id = old.get(at).copied().unwrap_or_else(|| self.document.new_guid());
+            let id = old.get(at).copied().unwrap_or_else(|| self.document.new_guid(&old));
             let size = match *track {
                 Track::Flex(share) => record! {"type": "FLEX", "value": share},
                 Track::Fixed(pixels) => record! {"type": "FIXED", "value": pixels},
@@ -200,6 +200,7 @@ impl Scene<'_> {
             }
             let cell = [next % columns, next / columns];
             needed = needed.max(cell[1] + span[1]);
+            require!(needed <= MAX_TRACKS, "a grid has from 1 to {MAX_TRACKS} columns or rows");
             taken.extend(cells(cell, span));
             placed.push((child, cell));
         }

@@ -34,18 +34,19 @@ impl Scene<'_> {
         })?;
         self.check_whole(node)?;
         let (parent, children) = (self.parent(node).unwrap_or(node), self.stored_children(node));
-        let group = self.get(node);
+        let (group, mut in_other_modes) = (self.get(node), Vec::new());
         for &child in &children {
             // What the group did to its children stays with them.
             let own = self.get(child);
             self.assign(child, "opacity", (own["opacity"].or(1.0) * group["opacity"].or(1.0)).into())?;
             self.assign(child, "visible", (own.is_visible() && group.is_visible()).into())?;
             self.assign(child, "stackPositioning", group["stackPositioning"].clone())?;
-            self.carry(child, parent, Some(self.index(node)))?;
+            in_other_modes.extend(self.carry(child, parent, Some(self.index(node)))?.then_some(child));
         }
         if self.existing(self.guid(node)).is_some() {
             self.remove(node)?;
         }
+        in_other_modes.into_iter().try_for_each(|child| self.follow_modes(child))?;
         Ok(children)
     }
 

@@ -29,7 +29,7 @@ impl Scene<'_> {
 
     pub(crate) fn add(&mut self, record: Record, parent: Node, index: Option<usize>) -> Result<Node> {
         self.check_parent(Kind::of(&record), parent, 0)?;
-        let (guid, place) = (self.document.new_guid(), self.place_in(parent, index, None)?);
+        let (guid, place) = (self.document.new_guid(&[]), self.place_in(parent, index, None)?);
         let (node, mut whole) =
             (self.node(guid), record! {"guid": guid, "phase": "CREATED", "parentIndex": place.clone()});
         whole.overlay(&record.with("guid", guid).with("parentIndex", place));
@@ -89,6 +89,10 @@ impl Scene<'_> {
     pub fn remove(&mut self, node: Node) -> Result<()> {
         self.check_whole(node)?;
         require!(self.pages()? != [node], "a document needs one page at least");
+        require!(
+            !self.get(node)["internalOnly"].is_true(),
+            "the hidden page holds variables and deleted components, and stays"
+        );
         let parent = self.parent(node);
         let is_doomed = |scene: &Self, guid| {
             [scene.node(guid)].into_iter().chain(scene.ancestors(scene.node(guid))).any(|above| above == node)

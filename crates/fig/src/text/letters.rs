@@ -79,6 +79,7 @@ impl Scene<'_> {
         let (own, other) = (self.view(node), self.view(source));
         let is_text = [node, source].map(|text| self.kind(text)) == [Kind::Text; 2];
         if !is_text
+            || node == source
             || own.characters() != other.characters()
             || self.type_of_each(&own) != self.type_of_each(&other)
         {

@@ -197,7 +197,7 @@ fn fields_for(record: &Record, bound: &str, value: &VariableValue) -> Result<Rec
         return Ok(Record::default());
     };
     let text = |text: &str| {
-        if text == record.characters() { record[field].clone() } else { record! {"characters": text}.into() }
+        if text == record.characters() { record[field].clone() } else { record.retyped(text).into() }
     };
     let stored: Value = match (field, value) {
         ("visible", VariableValue::Flag(flag)) => (*flag).into(),

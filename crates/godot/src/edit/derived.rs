@@ -1,108 +1,19 @@
 //! Properties that Godot saves as others: a 3D position in `transform`, a control's size in its offsets.
 
-use glam::{DAffine2, DMat3, DQuat, DVec3, EulerRot};
+mod control;
+mod pose;
+
+use glam::{DAffine2, DVec3};
 use toolyard_tscn::Value;
 
 use super::{Editor, Holder};
-use crate::{Name, Object, Result, node_path::parent, require, value::numbers};
+use crate::{Name, Object, Result, value::numbers};
 
 type Parts = Vec<(Name, Value)>;
 
-const SIDES: [&str; 4] = ["left", "top", "right", "bottom"];
-/// The anchors of each of `Control.LayoutPreset`, in halves.
-const PRESETS: [[u8; 4]; 16] = [
-    [0, 0, 0, 0],
-    [2, 0, 2, 0],
-    [0, 2, 0, 2],
-    [2, 2, 2, 2],
-    [0, 1, 0, 1],
-    [1, 0, 1, 0],
-    [2, 1, 2, 1],
-    [1, 2, 1, 2],
-    [1, 1, 1, 1],
-    [0, 0, 0, 2],
-    [0, 0, 2, 0],
-    [2, 0, 2, 2],
-    [0, 2, 2, 2],
-    [1, 0, 1, 2],
-    [0, 1, 2, 1],
-    [0, 0, 2, 2],
-];
-/// `Node3D.rotation_order`, with the axes that each turns about in turn.
-const ORDERS: [(EulerRot, [usize; 3]); 6] = [
-    (EulerRot::XYZ, [0, 1, 2]),
-    (EulerRot::XZY, [0, 2, 1]),
-    (EulerRot::YXZ, [1, 0, 2]),
-    (EulerRot::YZX, [1, 2, 0]),
-    (EulerRot::ZXY, [2, 0, 1]),
-    (EulerRot::ZYX, [2, 1, 0]),
-];
 /// What `Curve._limits` holds.
 const LIMITS: [(&str, f64); 4] =
     [("min_value", 0.0), ("max_value", 1.0), ("min_domain", 0.0), ("max_domain", 1.0)];
-
-/// A 3D transform in its parts.
-struct Pose {
-    basis: DMat3,
-    origin: DVec3,
-    order: (EulerRot, [usize; 3]),
-}
-
-impl Pose {
-    /// A matrix does not say which axis is mirrored, so it is taken to be the one that leaves the least turn.
-    fn scale(&self) -> DVec3 {
-        let lengths = DVec3::from_array([0, 1, 2].map(|axis| self.basis.col(axis).length()));
-        let mirrors = [
-            DVec3::new(-1.0, 1.0, 1.0),
-            DVec3::new(1.0, -1.0, 1.0),
-            DVec3::new(1.0, 1.0, -1.0),
-            DVec3::NEG_ONE,
-        ];
-        let straightness = |signs: &DVec3| {
-            (0..3).map(|axis| self.basis.col(axis)[axis] * signs[axis] / lengths[axis]).sum::<f64>()
-        };
-        let mirror = mirrors.into_iter().max_by(|a, b| straightness(a).total_cmp(&straightness(b)));
-        lengths * mirror.filter(|_| self.basis.determinant() < 0.0).unwrap_or(DVec3::ONE)
-    }
-
-    fn turn(&self) -> DMat3 {
-        Some(self.basis * DMat3::from_diagonal(self.scale().recip()))
-            .filter(DMat3::is_finite)
-            .unwrap_or_default()
-    }
-
-    fn angles(&self) -> DVec3 {
-        let (turns, mut angles) = (
-            <[f64; 3]>::from(DQuat::from_mat3(&self.turn()).normalize().to_euler(self.order.0)),
-            DVec3::ZERO,
-        );
-        self.order.1.into_iter().zip(turns).for_each(|(axis, angle)| angles[axis] = angle);
-        angles
-    }
-
-    fn with(self, key: &str, given: &[f64]) -> Option<Value> {
-        let (vector, scale) =
-            (given.first_chunk().copied().map(DVec3::from_array)?, DMat3::from_diagonal(self.scale()));
-        let turned = |angles: DVec3| {
-            let [first, second, third] = self.order.1.map(|axis| angles[axis]);
-            DMat3::from_euler(self.order.0, first, second, third) * scale
-        };
-        let (basis, origin) = match key {
-            "position" => (self.basis, vector),
-            "rotation" => (turned(vector), self.origin),
-            "rotation_degrees" => (turned(vector.map(f64::to_radians)), self.origin),
-            "scale" => (self.turn() * DMat3::from_diagonal(vector), self.origin),
-            "quaternion" => {
-                (DMat3::from_quat(DQuat::from_array(*given.first_chunk()?).normalize()) * scale, self.origin)
-            }
-            "basis" => (DMat3::from_cols_array(given.first_chunk()?).transpose(), self.origin),
-            _ => return None,
-        };
-        let rows =
-            basis.transpose().to_cols_array().map(|number| if number.abs() < 1e-12 { 0.0 } else { number });
-        Some(Value::numbers("Transform3D", rows.into_iter().chain(origin.to_array())))
-    }
-}
 
 fn float(key: impl Into<Name>, number: f64) -> (Name, Value) {
     (key.into(), Value::Float((number as f32).into()))
@@ -111,29 +22,6 @@ fn float(key: impl Into<Name>, number: f64) -> (Name, Value) {
 impl Editor<'_> {
     pub(super) fn number(&self, holder: &Holder, object: &Object, key: &str) -> Result<f64> {
         Ok(self.current(holder, object, key)?.and_then(|value| value.as_f64()).unwrap_or_default())
-    }
-
-    fn pose(&self, holder: &Holder, object: &Object) -> Result<Pose> {
-        let all = self
-            .current(holder, object, "transform")?
-            .map(|transform| numbers(&transform))
-            .unwrap_or_default();
-        Ok(Pose {
-            basis: all.first_chunk().map_or(DMat3::IDENTITY, |rows| DMat3::from_cols_array(rows).transpose()),
-            origin: all.last_chunk().copied().map_or(DVec3::ZERO, DVec3::from_array),
-            order: *ORDERS
-                .get(
-                    self.current(holder, object, "rotation_order")?
-                        .and_then(|order| order.as_f64())
-                        .unwrap_or(2.0) as usize,
-                )
-                .unwrap_or(&ORDERS[2]),
-        })
-    }
-
-    /// A control's anchors or offsets.
-    fn sides(&self, holder: &Holder, object: &Object, kind: &str) -> Result<Vec<f64>> {
-        SIDES.iter().map(|side| self.number(holder, object, &format!("{kind}_{side}"))).collect()
     }
 
     /// The present value of such a property.
@@ -230,80 +118,5 @@ impl Editor<'_> {
             }
             _ => return Ok(None),
         }))
-    }
-
-    /// Whether a node's parent is a control, and whether it is a container.
-    fn housing(&self, holder: &Holder) -> Result<(bool, bool)> {
-        let Holder::Node(path) = holder else { return Ok((false, false)) };
-        let class = if path.is_empty() {
-            Name::default()
-        } else {
-            self.object(&Holder::Node(parent(path).into()))?.class
-        };
-        Ok((self.view.classes().is(&class, "Control"), self.view.classes().is(&class, "Container")))
-    }
-
-    fn offsets(&self, holder: &Holder, object: &Object, key: &str, given: &[f64]) -> Result<Parts> {
-        require!(
-            !self.housing(holder)?.1,
-            InvalidInput,
-            "value_not_kept: its container decides its `{key}`; set `custom_minimum_size` or its size flags"
-        );
-        let (anchors, mut offsets) =
-            (self.sides(holder, object, "anchor")?, self.sides(holder, object, "offset")?);
-        for axis in 0..2 {
-            let is_free =
-                if key == "size" { anchors[axis] == anchors[axis + 2] } else { anchors[axis] == 0.0 };
-            require!(
-                is_free,
-                InvalidInput,
-                "with these anchors its `{key}` depends on its parent's size; set `offset_left` and the like"
-            );
-            let size = if key == "size" { given[axis] } else { offsets[axis + 2] - offsets[axis] };
-            offsets[axis] = if key == "size" { offsets[axis] } else { given[axis] };
-            offsets[axis + 2] = offsets[axis] + size;
-        }
-        Ok(SIDES.iter().zip(offsets).map(|(side, offset)| float(format!("offset_{side}"), offset)).collect())
-    }
-
-    /// What the editor writes when a preset is chosen. The control keeps its size where it does not stretch.
-    fn preset(&self, holder: &Holder, object: &Object, preset: usize) -> Result<Parts> {
-        let ((is_in_control, is_in_container), halves) = (self.housing(holder)?, PRESETS[preset.min(15)]);
-        require!(
-            !is_in_container,
-            InvalidInput,
-            "value_not_kept: a container places its children, so they have no anchors; set its size flags"
-        );
-        let (anchors, offsets) =
-            (self.sides(holder, object, "anchor")?, self.sides(holder, object, "offset")?);
-        let mut parts = vec![
-            ("layout_mode".into(), Value::Int(if is_in_control { 1 } else { 3 })),
-            ("anchors_preset".into(), Value::Int(preset as i64)),
-        ];
-        for (axis, grow) in ["grow_horizontal", "grow_vertical"].into_iter().enumerate() {
-            let [near, far] = [axis, axis + 2].map(|side| f64::from(halves[side]) / 2.0);
-            let size = if near == far && anchors[axis] == anchors[axis + 2] {
-                offsets[axis + 2] - offsets[axis]
-            } else {
-                0.0
-            };
-            for (side, anchor, offset) in [(axis, near, -size * near), (axis + 2, far, size * (1.0 - far))] {
-                parts.extend([
-                    float(format!("anchor_{}", SIDES[side]), anchor),
-                    float(format!("offset_{}", SIDES[side]), offset),
-                ]);
-            }
-            parts.push((
-                grow.into(),
-                Value::Int(if far == 0.0 {
-                    1
-                } else if near == 1.0 {
-                    0
-                } else {
-                    2
-                }),
-            ));
-        }
-        Ok(parts)
     }
 }

@@ -1,6 +1,6 @@
 //! Setting and clearing properties, each checked against what is declared.
 
-use toolyard_tscn::{Section, Value};
+use toolyard_tscn::{MAX_NESTING, Section, Value};
 
 use super::{Editor, objects::Supplier};
 use crate::{
@@ -127,6 +127,11 @@ impl Editor<'_> {
     /// Follows a path such as `shape:size:x` through embedded resources, to the last holder, its property, and any
     /// path to a part of that property's value.
     fn reach<'p>(&self, holder: &Holder, path: &'p str) -> Result<(Holder, &'p str, Option<&'p str>)> {
+        require!(
+            path.matches(':').count() <= MAX_NESTING,
+            InvalidInput,
+            "a property's path may have {MAX_NESTING} steps"
+        );
         // A tile's properties have a colon in their names.
         let is_tile = crate::classes::is_match("#:#/*", path);
         let Some((key, rest)) = path.split_once(':').filter(|_| !is_tile) else {
@@ -202,7 +207,13 @@ impl Editor<'_> {
         let value = convert(given, &declared.kind, &mut Supplier { editor: self, holder: &holder })
             .map_err(|error| error.at(format_args!("`{path}`")))?;
         if key == "script" {
-            return self.set_script(&holder, self.view.named(&*self.scene()?, &value).as_deref());
+            let file = self.view.named(&*self.scene()?, &value);
+            require!(
+                file.is_some() || value == Value::Null,
+                Unsupported,
+                "a script cannot be embedded; use script.create and attach_script"
+            );
+            return self.set_script(&holder, file.as_deref());
         }
         self.check(&holder, &object, key, &declared, &value)?;
         match self.derive(&holder, &object, key, &value)? {
@@ -343,16 +354,18 @@ impl Editor<'_> {
             return Ok(());
         }
         self.drop_undeclared(holder)?;
-        if let Holder::Node(path) = holder { self.drop_silent_connections(path) } else { Ok(()) }
+        if let Holder::Node(path) = holder {
+            self.drop_silent_connections(|from| from == path)
+        } else {
+            Ok(())
+        }
     }
 
     /// Drops the properties that a holder no longer has, as Godot would, and says so.
     pub(super) fn drop_undeclared(&mut self, holder: &Holder) -> Result<()> {
         let (object, scene) = (self.object(holder)?, self.scene()?);
-        let Some(at) = self.own_position(holder)?.filter(|&at| !matches!(scene.heads()[at], Head::Other))
-        else {
-            return Ok(());
-        };
+        let own = self.own_position(holder)?.filter(|&at| !matches!(scene.heads()[at], Head::Other));
+        let Some(at) = own.filter(|_| !object.is_damaged()) else { return Ok(()) };
         let keys: Vec<Name> =
             scene.sections()[at].properties().iter().map(|entry| entry.key().into()).collect();
         drop(scene);

@@ -180,6 +180,7 @@ impl Editor<'_> {
         drop(frames);
         plan.fixes.sort_by_key(|(_, at, _)| std::cmp::Reverse(*at));
         for (path, at, fix) in plan.fixes {
+            self.view.expect_as_seen(&path)?;
             match fix {
                 Fix::Remove => self.view.scene_mut(&path)?.remove(at),
                 fix => self.view.scene_mut(&path)?.edit(at, |section| fix.apply(section)),

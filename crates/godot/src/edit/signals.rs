@@ -93,19 +93,18 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// Drops the connections of signals that the nodes at or below `path` no longer have, and says so.
-    pub(super) fn drop_silent_connections(&mut self, path: &str) -> Result<()> {
+    /// Drops the connections of signals that changed nodes no longer have, and says so.
+    pub(super) fn drop_silent_connections(&mut self, has_changed: impl Fn(&str) -> bool) -> Result<()> {
         let all: Vec<_> = self
             .scene()?
             .connections()
-            .filter(|(_, found)| crate::node_path::is_within(&found.from, path))
+            .filter(|(_, found)| has_changed(&found.from))
             .map(|(_, found)| found.clone())
             .collect();
         for connection in all {
             let sender = self.object(&Holder::Node(connection.from.clone()))?;
-            if !self.view.is_open(&sender)
-                && !self.view.signals(&sender).any(|known| known == connection.signal)
-            {
+            let may_have_more = self.view.is_open(&sender) || sender.is_damaged();
+            if !may_have_more && !self.view.signals(&sender).any(|known| known == connection.signal) {
                 self.disconnect(&connection)?;
                 self.remark(format!(
                     "`{}` no longer has the signal `{}`, so its connection was dropped",

@@ -4,6 +4,7 @@ use std::{fmt, sync::LazyLock};
 
 use regex::Regex;
 use toolyard_gdscript::{Kind, Variable};
+use toolyard_tscn::MAX_NESTING;
 
 use super::TAGS;
 use crate::{
@@ -253,7 +254,7 @@ impl View {
         };
         match () {
             () if name == "Variant" => Type::Any,
-            () if name == "?" || name.is_empty() => Type::Unknown,
+            () if name == "?" || name.is_empty() || name.matches('.').count() > MAX_NESTING => Type::Unknown,
             () if Type::builtin(name) != Type::Unknown => Type::builtin(name),
             () if let Some(item) = inner("Array[") => Type::Array(self.type_named(item, scope).into()),
             () if let Some((key, item)) = inner("Dictionary[").and_then(|inner| inner.split_once(',')) => {

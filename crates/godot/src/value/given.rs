@@ -214,11 +214,13 @@ fn choice(choices: &[(crate::Name, i64)], is_closed: bool, given: &Json) -> Resu
             .flat_map(char::to_lowercase)
             .collect::<String>()
     };
+    // Names such as `+Z` and `-Z` differ only in their signs.
     let named = || {
-        given
-            .as_str()
-            .and_then(|given| choices.iter().find(|(name, _)| plain(name) == plain(given)))
-            .map(|(_, number)| *number)
+        let given = given.as_str()?.trim();
+        let exact = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(given));
+        let mut alike = choices.iter().filter(|(name, _)| plain(name) == plain(given));
+        let only = alike.next().filter(|(_, first)| alike.all(|(_, other)| other == first));
+        exact.or(only).map(|(_, number)| *number)
     };
     let number = integer(given)
         .filter(|number| !is_closed || choices.iter().any(|(_, known)| known == number))

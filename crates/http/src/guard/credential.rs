@@ -52,8 +52,8 @@ impl Doorkeeper {
                 ..self.anyone.clone()
             }),
             (Credential::Oidc(oidc), _) => {
-                let principal = Box::pin(oidc.verify(presented(headers).next(), headers)).await?;
-                Ok(Caller::new(principal, self.anyone.mode))
+                let (principal, expiry) = Box::pin(oidc.verify(presented(headers).next(), headers)).await?;
+                Ok(Caller { expiry, ..Caller::new(principal, self.anyone.mode) })
             }
             (Credential::Token(token), _) if presented(headers).any(|given| is_same(given, token)) => {
                 Ok(self.anyone.clone())

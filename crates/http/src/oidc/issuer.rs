@@ -3,12 +3,11 @@
 use std::{fmt::Display, time::Duration};
 
 use serde_json::Value;
-use toolyard_client::{explain, read_past, redirect_target};
+use toolyard_client::{Download, Downloaded};
 use url::Url;
 
-const TIMEOUT: Duration = Duration::from_secs(10);
-const MAX_BYTES: usize = 128 << 10;
-const REDIRECTS: usize = 3;
+const DOCUMENT: Download =
+    Download { accept: "application/json, */*;q=0.8", limit: 128 << 10, timeout: Duration::from_secs(10) };
 
 /// The issuer cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -35,8 +34,7 @@ impl Issuer {
         let fault = |cause: &dyn Display| OidcError::new(&address, cause);
         let url = Url::parse(&address).map_err(|error| fault(&error))?;
         // What decides who gets in should not depend on a variable that was set for the API.
-        let client =
-            toolyard_client::builder().no_proxy().timeout(TIMEOUT).build().map_err(|error| fault(&error))?;
+        let client = toolyard_client::builder().no_proxy().build().map_err(|error| fault(&error))?;
         let configuration = get(&client, &url).await?;
         if configuration["issuer"] != issuer {
             return Err(fault(&format_args!(
@@ -59,25 +57,14 @@ impl Issuer {
 
 async fn get(client: &reqwest::Client, url: &Url) -> Result<Value, OidcError> {
     let fault = |cause: &dyn Display| OidcError::new(url, cause);
-    let mut next = url.clone();
-    for _ in 0..=REDIRECTS {
-        let mut response = client.get(next).send().await.map_err(|error| fault(&explain(error)))?;
-        match redirect_target(&response) {
-            Some(target) if target.origin() == url.origin() => next = target,
-            Some(_) => return Err(fault(&"it redirects to another origin")),
-            None if !response.status().is_success() => {
-                return Err(fault(&format_args!("HTTP {}", response.status())));
-            }
-            None => {
-                let mut bytes = Vec::new();
-                read_past(&mut response, &mut bytes, MAX_BYTES).await.map_err(|error| fault(&error))?;
-                if bytes.len() > MAX_BYTES {
-                    return Err(fault(&format_args!("it is over {} KiB", MAX_BYTES >> 10)));
-                }
-                return serde_json::from_slice(&bytes)
-                    .map_err(|error| fault(&format_args!("not valid JSON: {error}")));
-            }
+    let downloaded = DOCUMENT.get(client, url.clone(), |next| next.origin() == url.origin()).await;
+    match downloaded.map_err(|error| fault(&error))? {
+        Downloaded::Elsewhere(_) => Err(fault(&"it redirects to another origin")),
+        Downloaded::File(bytes, _) if bytes.len() > DOCUMENT.limit => {
+            Err(fault(&format_args!("it is over {} KiB", DOCUMENT.limit >> 10)))
+        }
+        Downloaded::File(bytes, _) => {
+            serde_json::from_slice(&bytes).map_err(|error| fault(&format_args!("not valid JSON: {error}")))
         }
     }
-    Err(fault(&"too many redirects"))
 }

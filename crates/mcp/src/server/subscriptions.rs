@@ -92,7 +92,10 @@ impl Server {
             .await
             .is_ok()
         {
-            self.forward(changes, outbox, json!({"_meta": meta}), |change| filter.admits(change)).await;
+            tokio::select! {
+                () = self.forward(changes, outbox, json!({"_meta": meta}), |change| filter.admits(change)) => {}
+                () = call.caller().expired() => {}
+            }
         }
         Reply::result(&request.id, "", &json!({"resultType": "complete", "_meta": meta}))
     }

@@ -82,6 +82,12 @@ fn encode(text: &str, media_type: &str) -> Result<Vec<u8>, Reason> {
     let charset = label
         .and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes()))
         .unwrap_or(encoding_rs::UTF_8);
+    // The library writes UTF-8 in place of these. Where the label names no order, a mark does.
+    if [encoding_rs::UTF_16LE, encoding_rs::UTF_16BE].contains(&charset) {
+        let mark = label.is_some_and(|label| label.eq_ignore_ascii_case("utf-16")).then_some(0xfeff);
+        let bytes = if charset == encoding_rs::UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
+        return Ok(mark.into_iter().chain(text.encode_utf16()).flat_map(bytes).collect());
+    }
     match charset.encode(text) {
         (bytes, _, false) => Ok(bytes.into_owned()),
         (_, _, true) => Err(Reason::Charset(charset.name())),

@@ -84,7 +84,11 @@ fn is_container(value: &Value) -> bool {
 
 /// Whether a style writes nothing at all for `value`.
 pub(super) fn is_void(value: &Value, how: Serialization) -> bool {
-    !matches!(how.style, Style::Content(_)) && entries(value).next().is_none()
+    match how.style {
+        Style::Content(_) => false,
+        Style::DeepObject if is_container(value) => entries(value).all(|(_, item)| is_void(item, how)),
+        _ => entries(value).next().is_none(),
+    }
 }
 
 /// `value` with each array within it joined, where Swagger says how.

@@ -49,8 +49,11 @@ struct Builder {
 impl Builder {
     fn take(&mut self, event: Event<'_>) -> Result<(), String> {
         match event {
-            Event::Scalar(text, style, anchor, tag) => self
-                .finish(Measured { node: scalar(&text, style, tag.as_deref()), size: 1, depth: 0 }, anchor),
+            Event::Scalar(text, style, anchor, tag) => {
+                // A long text weighs as much as many values.
+                let size = 1 + text.len() / 32;
+                self.finish(Measured { node: scalar(&text, style, tag.as_deref()), size, depth: 0 }, anchor)
+            }
             Event::Alias(anchor) => {
                 let target = self.anchors.get(&anchor).ok_or("a YAML alias stands inside its own anchor")?;
                 self.aliased += target.size;

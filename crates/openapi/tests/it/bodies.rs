@@ -126,6 +126,10 @@ fn text_is_sent_as_it_is_in_its_charset() {
     let latin = taking(json!({"text/plain; charset=iso-8859-1": {}}));
     assert_eq!(request(&latin, vec![], Some("é".into())).unwrap().body.unwrap()[..], [0xe9]);
     assert!(request(&latin, vec![], Some("名".into())).unwrap_err().contains("does not have"));
+    for (label, bytes) in [("utf-16", &[0xff, 0xfe, 0xe9, 0][..]), ("utf-16be", &[0, 0xe9])] {
+        let wide = taking(json!({format!("text/plain; charset={label}"): {}}));
+        assert_eq!(request(&wide, vec![], Some("é".into())).unwrap().body.unwrap(), bytes);
+    }
     assert_eq!(
         sent(&taking(json!({"text/plain": {}})), "say \"hi\"\n".into()),
         ("text/plain".into(), "say \"hi\"\n".into())

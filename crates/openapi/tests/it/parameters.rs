@@ -98,6 +98,7 @@ fn a_value_that_would_be_misread_is_refused() {
         ("header", json!({}), json!(["a,b", "c"]), "separator"),
         ("query", json!({"style": "pipeDelimited"}), json!(["a|b"]), "separator"),
         ("query", json!({"style": "deepObject"}), json!({"a][b": 1}), "separator"),
+        ("query", json!({"style": "deepObject", "required": true}), json!({"ids": []}), "empty"),
         ("cookie", json!({"style": "cookie"}), json!("a; admin=1"), "separator"),
     ];
     for (place, declaration, value, expected) in table {

@@ -41,10 +41,7 @@ pub(crate) fn tool(
     let mut schema =
         graph.schema.inputs(&field, Tool::room_for_schema("", &description).saturating_sub(OWN_BYTES))?;
     let mut add = |wanted: &str, note: &str| {
-        let mut name = wanted.to_owned();
-        while !schema["properties"][&name].is_null() {
-            name.push('_');
-        }
+        let name = crate::name::beside(wanted, |name| !schema["properties"][name].is_null());
         schema["properties"][&name] = json!({"type": "string", "description": note});
         name
     };

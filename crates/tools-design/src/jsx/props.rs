@@ -55,7 +55,9 @@ pub(crate) fn paint_prop(paints: &[Record], short: &str, long: &str) -> (String,
 
 /// A paint or an effect with colours as text, and without what goes without saying.
 fn terse(mut shown: Json) -> Json {
-    if let Ok(color) = crate::values::read_color(&shown) {
+    if shown.is_object()
+        && let Ok(color) = crate::values::read_color(&shown)
+    {
         return hex(color).into();
     }
     if let Json::Object(fields) = &mut shown {

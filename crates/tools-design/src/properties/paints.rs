@@ -142,8 +142,8 @@ pub(super) fn read_all(
     show: fn(&Record) -> Json,
     read: impl Fn(&Json) -> Outcome<Record>,
 ) -> Outcome<Value> {
-    let one = |item: &Json| {
-        present.records().find(|old| show(old) == *item).cloned().map_or_else(|| read(item), Ok)
-    };
+    let mut known = foldhash::HashMap::default();
+    present.records().for_each(|old| _ = known.entry(show(old)).or_insert(old));
+    let one = |item: &Json| known.get(item).map_or_else(|| read(item), |&old| Ok(old.clone()));
     Ok(read_list(given)?.iter().map(one).collect::<Outcome<Vec<_>>>()?.into())
 }

@@ -70,7 +70,11 @@ impl Store {
         let written = place.replace(|file| {
             snapshot.write_with(file, || self.thumbnail(held))?;
             // Until the rename, or another Toolyard could pass this check too. Not every file system has locks.
-            _locked = place.open()?.filter(|old| old.lock().is_ok());
+            _locked = place.open()?;
+            let is_held = _locked
+                .as_ref()
+                .is_some_and(|old| matches!(old.try_lock(), Err(std::fs::TryLockError::WouldBlock)));
+            require!(!is_held, "conflict: another program has the file locked");
             require!(
                 look()?.map(|(_, stamp)| stamp) == seen,
                 "conflict: another program wrote the file meanwhile"

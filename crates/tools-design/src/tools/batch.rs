@@ -3,10 +3,12 @@
 use toolyard_mcp::Failure;
 
 use super::prelude::*;
-use crate::values::within;
+use crate::{require, values::within};
+
+const MAX_SHOWN: usize = 16;
 
 operations! {
-    Change: [batch_update, eval],
+    Change: [batch_update(Batches), eval(RunsScripts)],
 }
 
 /// Either a tool and its arguments, or a node and properties to set.
@@ -32,6 +34,10 @@ fn batch_update(editor: &mut Editor<'_>, BatchUpdate { operations }: BatchUpdate
     while let Some((at, step)) = steps.next() {
         let result = within(format_args!("step {at}"), run(editor, step, &results))?;
         results.push(result);
+        require!(
+            editor.attachments.len() <= MAX_SHOWN,
+            "a batch can show {MAX_SHOWN} pictures; give the others a path"
+        );
         // Or a step for each row of a column would lay out all the rows each time.
         if !steps.peek().is_some_and(|(_, next)| needs_no_layout(editor, next, &results)) {
             within(format_args!("step {at}"), editor.scene.settle().map_err(Into::into))?;
@@ -84,14 +90,12 @@ fn needs_no_layout(editor: &Editor<'_>, step: &Step, earlier: &[Json]) -> bool {
 fn run(editor: &mut Editor<'_>, step: Step, earlier: &[Json]) -> Outcome {
     match step {
         Step { tool: Some(tool), arguments, id: None, props: None } => {
-            let operation = super::operations().iter().find(|operation| {
-                operation.name == tool && !matches!(&*tool, "batch_update" | "eval" | "diff_show")
-            });
+            let operation =
+                super::operations().iter().find(|operation| operation.name == tool && operation.is_step());
             let mut arguments = arguments.unwrap_or_default();
-            for (_, value) in arguments
-                .iter_mut()
-                .filter(|(name, _)| matches!(name.rsplit('_').next(), Some("id" | "ids" | "page")))
-            {
+            for (_, value) in arguments.iter_mut().filter(|(name, _)| {
+                matches!(name.rsplit('_').next(), Some("id" | "ids" | "page" | "from" | "to"))
+            }) {
                 resolve(value, earlier)?;
             }
             operation

@@ -8,7 +8,7 @@ use super::prelude::*;
 use crate::exports::extension;
 
 operations! {
-    Replace: [get_jsx, get_html, design_to_tokens, export_assets],
+    Replace: [get_jsx, get_html, design_to_tokens, export_assets(AlwaysWrites)],
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -88,10 +88,8 @@ struct ExportAssets {
 fn export_assets(editor: &mut Editor<'_>, ExportAssets { id, path }: ExportAssets) -> Outcome {
     let page = Page::new(&editor.scene, editor.layer(&id)?, editor.images)?;
     editor.export_assets(&path, &page.assets)?;
-    let (mut answer, mut problems) =
-        (json!({"path": editor.store.place(&path)?.path(), "count": page.assets.len()}), page.problems);
-    problems.retain(|problem, _| problem.contains("cannot be read") || problem.contains("drawn"));
-    editor.report(&mut answer, &problems);
+    let mut answer = json!({"path": editor.store.place(&path)?.path(), "count": page.assets.len()});
+    editor.report(&mut answer, &page.asset_problems);
     let shown = |asset: &Asset| json!({"name": asset.name, "ids": asset.nodes.iter().take(3).map(|&node| editor.id(node)).collect::<Json>()});
     Ok(editor.done_to(answer, "files", &page.assets, shown))
 }

@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 operations! {
-    Add: [render, create_shape, create_slice, create_page, create_instance],
+    Add: [render(Evaluates), create_shape, create_slice, create_page, create_instance],
     Change: [node_replace_with],
 }
 

@@ -8,7 +8,7 @@ use toolyard_mcp::Failure;
 use super::prelude::*;
 
 operations! {
-    Read: [diff_create, diff_show, diff_jsx],
+    Read: [diff_create, diff_show(TakesBack), diff_jsx],
 }
 
 impl Editor<'_> {

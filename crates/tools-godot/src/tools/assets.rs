@@ -1,16 +1,13 @@
 //! Uploading assets, and their import state.
 
-use std::{
-    io::Read,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use foldhash::HashMap;
 use md5::Md5;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
-use toolyard_godot::{Import, MAX_FILE_BYTES};
+use toolyard_godot::{Import, MAX_FILE_BYTES, digest};
 use toolyard_mcp::Principal;
 
 use super::prelude::*;
@@ -139,20 +136,11 @@ fn put(
     Ok(json!({"complete": true, "replaced": is_replaced}))
 }
 
-fn digest<D: Digest>(file: Option<std::fs::File>) -> Option<(String, u64)> {
-    let (mut file, mut hasher, mut buffer, mut length) = (file?, D::new(), vec![0; 1 << 16], 0);
-    while let count @ 1.. = file.read(&mut buffer).ok()? {
-        hasher.update(&buffer[..count]);
-        length += count as u64;
-    }
-    Some((hex::encode(hasher.finalize()), length))
-}
-
 fn import_state(view: &View, path: &str, import: &Import) -> Json {
     let (project, name) = (&view.project, toolyard_godot::node_path::name(path));
     let open = |product: &str| project.open_product(product).or_else(|| project.open_file(product).ok()?);
     let artifact = |product: &Name| {
-        digest::<Sha256>(open(product)).map(
+        digest::<Sha256>(open(product)?).ok().map(
             |(hash, length)| json!({"kind": product.rsplit('.').next(), "sha256": hash, "bytes": length}),
         )
     };
@@ -165,7 +153,7 @@ fn import_state(view: &View, path: &str, import: &Import) -> Json {
         ))
         .and_then(|file| std::io::read_to_string(file).ok());
     let is_current = noted
-        .zip(digest::<Md5>(project.open_file(path).ok().flatten()))
+        .zip(project.open_file(path).ok().flatten().and_then(|source| digest::<Md5>(source).ok()))
         .map(|(noted, (hash, _))| noted.contains(&format!("source_md5=\"{hash}\"")));
     let state = match is_current {
         _ if artifacts.len() < import.products.len().min(50)

@@ -66,9 +66,7 @@ fn all(cx: &mut Context, All {}: All) -> Result<Json> {
 
 fn both_ways(cx: &Context, given: &str, kind: Kind) -> Result<Json> {
     let (path, index) = (&cx.document(given, kind)?.0.path, cx.view.index());
-    let at = index.position(path).ok_or_else(|| {
-        error!(NotFound, "Godot does not look at {path}: it is hidden, or under a .gdignore")
-    })?;
+    let at = cx.position(path)?;
     let (uses, users) = (index.graph().from(at), index.graph().to(at).collect::<Vec<_>>());
     let mut answer = json!({"file": path, "dependency_total": uses.len()});
     (answer["dependents"], answer["dependent_page"]) = cx.page_in(2, &users, |found| edge(&cx.view, *found));

@@ -86,10 +86,8 @@ impl Mention {
 /// The script's position in the index, and the uses of its member `name`, unless that is the script's own name.
 fn subject(cx: &mut Context, given: &str, name: Option<&str>) -> Result<(usize, Option<Vec<Mention>>)> {
     let (file, script) = open(cx, given)?;
-    let (path, index) = (&file.path, cx.view.index());
-    let at = index.position(path).ok_or_else(|| {
-        error!(NotFound, "Godot does not look at {path}: it is hidden, or under a .gdignore")
-    })?;
+    let path = &file.path;
+    let at = cx.position(path)?;
     let Some(name) = name.filter(|name| script.class_name.as_deref() != Some(name)) else {
         return Ok((at, None));
     };
@@ -207,6 +205,7 @@ fn impact(cx: &mut Context, Impact { script, symbol }: Impact) -> Result<Json> {
 pub(super) fn check(cx: &Context, file: &File) -> (Json, bool) {
     let mut found = Vec::<Problem>::new();
     script_problems(&cx.view, file, &mut found);
+    found.sort_by_key(|problem| !problem.certain);
     let verdict = if found.is_empty() { "valid_static" } else { "static_errors" };
     (
         json!({"file": file.path, "verdict": verdict, "diagnostics": cx.some(3, found.iter().map(|problem| json!(problem)))}),
@@ -244,5 +243,7 @@ fn diagnostics(cx: &mut Context, Diagnostics { script }: Diagnostics) -> Result<
             examined = cx.view.index().files.iter().filter(|file| is_script(file)).count();
         }
     }
+    // The first page tells whether there is a certain one.
+    found.sort_by_key(|problem| !problem.certain);
     Ok(cx.paged(json!({"scripts_examined": examined}), "diagnostics", &found, |problem| json!(problem)))
 }

@@ -182,7 +182,7 @@ fn scene_problems(view: &View, scene: &Arc<Scene>, report: &mut impl FnMut(u32, 
             .attributes()
             .iter()
             .chain(section.properties())
-            .filter(|entry| entry.text().ends_with(')') && entry.text().contains("Resource("))
+            .filter(|entry| entry.text().contains("Resource("))
         {
             entry.value().visit(&mut |part| {
                 for key in ["ExtResource", "SubResource"]

@@ -97,6 +97,6 @@ impl Editor<'_> {
             .collect();
         drop(scene);
         changed.into_iter().try_for_each(|path| self.drop_undeclared(&Holder::Node(path)))?;
-        self.drop_silent_connections(path)
+        self.drop_silent_connections(|from| is_within(from, path))
     }
 }

@@ -193,6 +193,17 @@ impl Planner<'_> {
 
     /// Plans the changes to the resources that a section holds, whose paths start at `base`.
     fn resources(&mut self, file: &Arc<Scene>, at: usize, base: &str, is_ours: bool) {
+        let mut due = self.held(file, at, is_ours);
+        while let Some((at, is_ours, file)) = due.pop() {
+            if self.plan.seen.insert((file.path.clone(), at, self.scene.path.clone(), base.into())) {
+                self.resource(&file, at, base, is_ours);
+                due.extend(self.held(&file, at, is_ours));
+            }
+        }
+    }
+
+    /// The resources that a section names, the last first, each with whether this scene alone uses it.
+    fn held(&self, file: &Arc<Scene>, at: usize, is_ours: bool) -> Vec<(usize, bool, Arc<Scene>)> {
         let mut held = Vec::new();
         for entry in
             file.sections()[at].properties().iter().filter(|entry| entry.text().contains("Resource("))
@@ -214,11 +225,8 @@ impl Planner<'_> {
                 held.extend(file.internal(part).map(|at| (at, is_ours, Arc::clone(file))).or_else(outside));
             });
         }
-        for (at, is_ours, file) in held {
-            if self.plan.seen.insert((file.path.clone(), at, self.scene.path.clone(), base.into())) {
-                self.resource(&file, at, base, is_ours);
-            }
-        }
+        held.reverse();
+        held
     }
 
     fn resource(&mut self, file: &Arc<Scene>, at: usize, base: &str, is_ours: bool) {
@@ -236,6 +244,5 @@ impl Planner<'_> {
                 ballot.wishes.extend(Some(wish).filter(|wish| !ballot.wishes.contains(wish)));
             }
         }
-        self.resources(file, at, base, is_ours);
     }
 }

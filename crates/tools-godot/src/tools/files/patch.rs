@@ -40,13 +40,18 @@ impl Patch {
         let plain = |text: &str| if is_crlf { text.replace("\r\n", "\n") } else { text.into() };
         let new = match self.unified_diff {
             Some(diff) => {
-                let diff = format!("{}\n", plain(&diff).trim_end_matches('\n'));
+                let diff = plain(&diff) + if diff.ends_with('\n') { "" } else { "\n" };
                 let patch = diffy::Patch::from_str(&diff)
                     .map_err(|error| error!(InvalidInput, "`unifiedDiff`: {error}"))?;
                 require!(
                     !patch.hunks().is_empty(),
                     InvalidInput,
                     "`unifiedDiff` has no hunk; each starts as `@@ -1,2 +1,3 @@` does"
+                );
+                require!(
+                    is_read_whole(&diff, &patch),
+                    InvalidInput,
+                    "a hunk of `unifiedDiff` has more lines than its `@@` line counts"
                 );
                 diffy::apply(&plain(old), &patch).map_err(|error| {
                     error!(Conflict, "{error}: the file does not have its lines; read it again")
@@ -63,6 +68,14 @@ impl Patch {
         };
         Ok(format!("{mark}{}", if is_crlf { new.replace('\n', "\r\n") } else { new }))
     }
+}
+
+/// The parser stops where a hunk's header says that it ends, and passes over what follows.
+fn is_read_whole(diff: &str, patch: &diffy::Patch<'_, str>) -> bool {
+    let written =
+        diff.lines().skip_while(|line| !line.starts_with("@@ ")).filter(|line| line.starts_with(['+', '-']));
+    let read = patch.hunks().iter().flat_map(diffy::Hunk::lines);
+    written.count() == read.filter(|line| !matches!(line, diffy::Line::Context(_))).count()
 }
 
 fn edited(old: &str, mut edits: Vec<Edit>) -> Result<String> {

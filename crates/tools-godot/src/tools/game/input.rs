@@ -134,6 +134,7 @@ impl Step {
                 };
                 return text
                     .chars()
+                    .take(MAX_EVENTS)
                     .flat_map(|character| [stroke(character, true), stroke(character, false)])
                     .collect();
             }
@@ -152,7 +153,7 @@ impl Step {
 /// With `releases`, whatever they still hold at their end is let go.
 pub(super) fn play(game: &Game<'_>, steps: &[Step], releases: bool) -> Result<Json> {
     let mut end = 0;
-    let events: Vec<_> = steps.iter().flat_map(|step| step.events(&mut end)).collect();
+    let events: Vec<_> = steps.iter().flat_map(|step| step.events(&mut end)).take(MAX_EVENTS + 1).collect();
     require!(
         end <= LONGEST_MS && events.len() <= MAX_EVENTS,
         InvalidInput,
