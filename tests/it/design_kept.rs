@@ -37,6 +37,21 @@ fn modes_and_tracks_from_several_sittings_stay_apart() {
 }
 
 #[test]
+fn variables_that_one_script_makes_are_followed_and_keep_distinct_names() {
+    let answer = Design::start(&[]).eval(
+        "const sizes = figma.createVariableCollection('sizes'), make = name => figma.createVariable(name, 'FLOAT', sizes.id, 1);
+        const fails = name => { try { make(name); return false } catch { return true } };
+        const a = make('a'), b = make('b'), box = figma.createRectangle();
+        b.setValueForMode('Mode 1', {aliasId: a.id});
+        box.setBoundVariable('width', b);
+        a.setValueForMode('Mode 1', 70);
+        b.name = 'c';
+        return [box.width, ...['a', 'b', 'c'].map(fails)]",
+    );
+    assert_eq!(answer, json!([70, true, false, true]));
+}
+
+#[test]
 fn the_hidden_page_stays() {
     let mut design = Design::with(r#"<Component name="c" />"#);
     let id = design.node("@c")["id"].take();

@@ -56,6 +56,7 @@ pub struct Scene<'d> {
     pub(crate) substituted: RefCell<BTreeSet<String>>,
     /// Variables and styles that were copied from libraries, by their keys.
     library: std::cell::OnceCell<HashMap<SmolStr, Guid>>,
+    pub(crate) shortcuts: crate::variables::Shortcuts,
     /// If it is skimming, the nodes whose records it has decoded, the oldest first.
     skimmed: Option<RefCell<VecDeque<Node>>>,
 }
@@ -80,7 +81,7 @@ pub(crate) struct Entry {
 impl<'d> Scene<'d> {
     pub(crate) fn new(document: &'d mut Document, fonts: &'d Fonts) -> Self {
         let (step, (entries, by_guid, pending, unwritten)) = (document.begin(), Default::default());
-        let (changed_masters, changed_texts, measures, substituted, library) = Default::default();
+        let (changed_masters, changed_texts, measures, substituted, library, shortcuts) = Default::default();
         Self {
             document,
             fonts,
@@ -95,6 +96,7 @@ impl<'d> Scene<'d> {
             measures,
             substituted,
             library,
+            shortcuts,
             skimmed: None,
         }
     }

@@ -3,6 +3,9 @@
 mod binding;
 mod follow;
 
+use std::cell::RefCell;
+
+use foldhash::HashSet;
 use smol_str::SmolStr;
 
 pub use self::binding::Binding;
@@ -34,6 +37,15 @@ pub struct Variable {
     pub collection: Option<Node>,
     /// Its value in each mode.
     pub values: Vec<(Guid, VariableValue)>,
+}
+
+/// What spares a transaction that makes many variables a look at all the others for each.
+#[derive(Default)]
+pub(crate) struct Shortcuts {
+    /// Each collection with the names in it, and perhaps some that have gone. A rename forgets them.
+    pub(crate) names: Option<HashSet<(Option<Node>, SmolStr)>>,
+    /// The variables that it has made, and to which nothing refers yet.
+    unused: RefCell<HashSet<Node>>,
 }
 
 impl Scene<'_> {
@@ -115,8 +127,16 @@ impl Scene<'_> {
     /// A new variable, which has `value` in every mode and is of its type.
     pub fn create_variable(&mut self, collection: Node, name: &str, value: &VariableValue) -> Result<Node> {
         let modes = self.modes(collection)?;
+        let placed = |other| (self.referent(&self.get(other)["variableSetID"]), self.name(other));
+        let all = || self.all_of(Kind::Variable).into_iter().map(placed).collect();
+        let unknown = self.shortcuts.names.is_none().then(all);
+        let is_new = self
+            .shortcuts
+            .names
+            .get_or_insert(unknown.unwrap_or_default())
+            .insert((Some(collection), name.into()));
         require!(
-            self.members(collection).into_iter().all(|other| self.name(other) != name),
+            is_new || self.members(collection).into_iter().all(|other| self.name(other) != name),
             "the collection already has a variable \"{name}\""
         );
         let own = record! {"name": name, "variableSetID": record! {"guid": self.guid(collection)}, "variableResolvedType": self.type_of(value)};
@@ -124,6 +144,7 @@ impl Scene<'_> {
         record.overlay(&own);
         let variable = self.add_hidden(record)?;
         modes.into_iter().try_for_each(|(mode, _)| self.put_value(variable, mode, value))?;
+        self.shortcuts.unused.get_mut().insert(variable);
         Ok(variable)
     }
 
@@ -131,13 +152,14 @@ impl Scene<'_> {
     pub fn set_variable(&mut self, variable: Node, mode: Guid, value: &VariableValue) -> Result<()> {
         let (kind, given) = (self.variable(variable)?.kind, self.type_of(value));
         require!(kind == given, "{} holds a {kind}, not a {given}", self.describe(variable));
-        let dependents = self.dependents(vec![variable]);
+        let is_used = !self.shortcuts.unused.get_mut().contains(&variable);
+        let dependents = if is_used { self.dependents(vec![variable]) } else { vec![variable] };
         require!(
             !matches!(value, VariableValue::Alias(other) if dependents.contains(other)),
             "a variable cannot be an alias of itself"
         );
         self.put_value(variable, mode, value)?;
-        self.follow_variables(&dependents)
+        if is_used { self.follow_variables(&dependents) } else { Ok(()) }
     }
 
     /// Deletes a variable, or a collection with its variables. Whatever was bound keeps its value.
@@ -233,7 +255,10 @@ impl Scene<'_> {
             VariableValue::Number(number) => record! {"floatValue": *number},
             VariableValue::Text(text) => record! {"textValue": text.clone()},
             VariableValue::Flag(flag) => record! {"boolValue": *flag},
-            VariableValue::Alias(other) => record! {"alias": record! {"guid": self.guid(*other)}},
+            VariableValue::Alias(other) => {
+                self.shortcuts.unused.borrow_mut().remove(other);
+                record! {"alias": record! {"guid": self.guid(*other)}}
+            }
         };
         let kind = self.type_of(value);
         record! {"value": held, "dataType": if matches!(value, VariableValue::Alias(_)) { "ALIAS" } else { &kind }, "resolvedDataType": kind.clone()}

@@ -17,6 +17,7 @@ pub(crate) struct Draft {
     mode: Option<u32>,
     pub(crate) after: Drafted,
     parsed: OnceCell<Arc<File>>,
+    is_tidy: bool,
 }
 
 pub(crate) enum Drafted {
@@ -85,7 +86,8 @@ impl View {
             let (before, metadata) = self.project.read(path)?.unzip();
             let mode = metadata.as_ref().and_then(toolyard_files::mode);
             let after = before.clone().map_or(Drafted::Gone, Drafted::Bytes);
-            self.drafts.insert(path.into(), Draft { before, mode, after, parsed: OnceCell::new() });
+            self.drafts
+                .insert(path.into(), Draft { before, mode, after, parsed: OnceCell::new(), is_tidy: true });
         }
         if Kind::of(path) == Kind::Script {
             self.scripted.get_mut().clear();
@@ -217,9 +219,23 @@ impl View {
             let scene = Scene::parse(path, &self.drafted_text(path)?)?.begin();
             self.draft(path)?.after = Drafted::Scene(scene.into());
         }
-        match &mut self.draft(path)?.after {
+        let draft = self.draft(path)?;
+        draft.is_tidy = false;
+        match &mut draft.after {
             Drafted::Scene(scene) => Ok(Arc::make_mut(scene)),
             _ => unreachable!("it was parsed above"),
+        }
+    }
+
+    /// Takes the resources that are no longer used out of each scene that has changed.
+    pub(crate) fn tidy_scenes(&mut self) {
+        for draft in self.drafts.values_mut() {
+            if let Drafted::Scene(scene) = &mut draft.after
+                && !std::mem::replace(&mut draft.is_tidy, true)
+            {
+                Arc::make_mut(scene).tidy();
+                draft.parsed.take();
+            }
         }
     }
 

@@ -23,9 +23,7 @@ pub use self::{
     operation::{Invocation, Operation, Selector},
 };
 use crate::{
-    Name, Remark, Result, View,
-    draft::Drafted,
-    error, nearest,
+    Name, Remark, Result, View, error, nearest,
     node_path::{self, below, shown},
     path::has_extension,
     require,
@@ -87,11 +85,7 @@ impl View {
         }
         run.finish(&mut editor)?;
         editor.check_dependent().map_err(|error| error.at(path))?;
-        for draft in self.drafts.values_mut() {
-            if let Drafted::Scene(scene) = &mut draft.after {
-                Arc::make_mut(scene).tidy();
-            }
-        }
+        self.tidy_scenes();
         Ok(())
     }
 

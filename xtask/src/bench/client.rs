@@ -89,9 +89,13 @@ impl Client {
         match self {
             Self::Stdio(input, output) => {
                 input.write_all(message.as_bytes()).await?;
-                let mut line = Vec::new();
-                ensure!(output.read_until(b'\n', &mut line).await? > 0, "the server has ended");
-                Ok(line.into())
+                loop {
+                    let mut line = Vec::new();
+                    ensure!(output.read_until(b'\n', &mut line).await? > 0, "the server has ended");
+                    if !line.starts_with(br#"{"jsonrpc":"2.0","method":"notifications/"#) {
+                        return Ok(line.into());
+                    }
+                }
             }
             Self::Http(connection) => connection.exchange(message).await,
         }

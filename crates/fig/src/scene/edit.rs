@@ -93,6 +93,9 @@ impl Scene<'_> {
 
     /// Notes what a change to `field` leaves to be done.
     pub(crate) fn follow(&mut self, node: Node, field: &str) {
+        if field == "name" && self.kind(node) == Kind::Variable {
+            self.shortcuts.names = None;
+        }
         let (needs, moves) = Needs::after(field, &self.get(node));
         if needs.contains(Needs::GLYPHS) || field == "textTruncation" {
             self.entry_mut(node).shaped = None;

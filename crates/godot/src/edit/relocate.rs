@@ -19,7 +19,7 @@ use super::{
 use crate::{
     Link, Name, Remark, Result, View,
     classes::is_match,
-    draft::Drafted,
+    draft::{Draft, Drafted},
     node_path::{self, Shift, join, shown},
     require,
     scene::{Head, Scene},
@@ -107,19 +107,24 @@ impl Plan {
 }
 
 impl View {
-    /// The scenes that use any of `files` by links that `follows` takes, directly or not, and all that are being edited.
+    /// The scenes among `files`, and those that use any of them by links that `follows` takes, directly or not.
     pub(super) fn scenes_using(&self, files: &[Name], follows: fn(Link) -> bool) -> BTreeSet<Name> {
-        let drafted = self
-            .drafts
-            .iter()
-            .filter(|(_, draft)| matches!(draft.after, Drafted::Scene(_)))
-            .map(|(path, _)| path);
-        let index = self.index();
-        let start: Vec<_> =
-            files.iter().chain(drafted.clone()).filter_map(|path| index.position(path)).collect();
-        let users =
-            index.graph().dependents(&start, follows).into_iter().map(|edge| &index.files[edge.from].path);
-        users.chain(drafted).filter(|path| crate::Kind::of(path) == crate::Kind::Scene).cloned().collect()
+        let (index, mut found, mut newest) = (self.index(), BTreeSet::new(), files.to_vec());
+        while !newest.is_empty() {
+            let start: Vec<_> = newest.iter().filter_map(|path| index.position(path)).collect();
+            let users = index.graph().dependents(&start, follows).into_iter();
+            found.extend(users.map(|edge| index.files[edge.from].path.clone()).chain(newest));
+            // The index does not know what a scene that is being edited has come to use.
+            let uses_one = |scene: &Scene| {
+                scene.externals().any(|(_, used)| found.contains(&self.external(scene, used)))
+            };
+            let joins = |(path, draft): &(&Name, &Draft)| {
+                !found.contains(*path) && matches!(&draft.after, Drafted::Scene(scene) if uses_one(scene))
+            };
+            newest = self.drafts.iter().filter(joins).map(|(path, _)| path.clone()).collect();
+        }
+        found.retain(|path| crate::Kind::of(path) == crate::Kind::Scene);
+        found
     }
 }
 
