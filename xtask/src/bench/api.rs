@@ -14,6 +14,7 @@ use super::{
     Arguments,
     client::{self, Client},
     process::{Process, free_port},
+    server::milliseconds,
     table::{Table, median},
     upstream,
 };
@@ -189,7 +190,7 @@ impl Server {
             let (mut process, mut clients) =
                 self.connect(document, api, (!self.has_stdio()).then_some(1)).await?;
             let list = clients[0].request("tools/list", "{}").await?;
-            times.push(started.elapsed().as_secs_f64() * 1e3);
+            times.push(milliseconds(started));
             peaks.push(process.memory("VmHWM")?);
             process.0.kill().await?;
             list_bytes = list.len() as f64;

@@ -11,6 +11,7 @@ use super::{
     api::GITHUB,
     client::{self, Client},
     process::Process,
+    server::milliseconds,
     table::median,
     upstream,
 };
@@ -34,7 +35,7 @@ pub(super) async fn run(built: &Path, programs: &Programs<'_>, apis: &Path) -> a
         for (at, task) in tasks.iter().enumerate().filter(|(_, task)| task[0] == name) {
             let started = Instant::now();
             let found = ask(&mut server, "search_tools", json!({"query": task[1], "limit": 5})).await?;
-            times.push(started.elapsed().as_secs_f64() * 1e3);
+            times.push(milliseconds(started));
             let mut is_hit = false;
             for id in task[2].split(' ') {
                 let meant = ask(&mut server, "describe_tool", json!({"name": id})).await?;
@@ -58,7 +59,7 @@ pub(super) async fn run(built: &Path, programs: &Programs<'_>, apis: &Path) -> a
         let started = Instant::now();
         let (_process, mut server) = start(built, &schema, &api, "--allow-mutations").await?;
         server.request("tools/list", "{}").await?;
-        times.push(started.elapsed().as_secs_f64() * 1e3);
+        times.push(milliseconds(started));
     }
     println!("\nGitHub's GraphQL schema is listed {:.0} ms after the start.", median(times));
     Ok(())

@@ -3,7 +3,7 @@
 use std::{
     collections::HashMap,
     ops::{Deref, DerefMut},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use anyhow::ensure;
@@ -98,6 +98,17 @@ impl Caller {
 
     pub(super) async fn call(&mut self, tool: &str, arguments: Value) -> anyhow::Result<Value> {
         Ok(self.timed(tool, arguments).await?.1)
+    }
+
+    /// Waits until Godot's editor has connected and scanned the project.
+    pub(super) async fn await_editor(&mut self) -> anyhow::Result<()> {
+        let started = Instant::now();
+        while !self.call("editor.status.get", json!({})).await.is_ok_and(|status| status["scanning"] == false)
+        {
+            ensure!(started.elapsed().as_secs() < 300, "the editor did not connect");
+            tokio::time::sleep(Duration::from_millis(200)).await;
+        }
+        Ok(())
     }
 
     /// The median time of `runs` calls, in milliseconds.

@@ -59,15 +59,7 @@ impl Bench {
             .stderr(Stdio::null())
             .kill_on_drop(true)
             .spawn()?;
-        let started = Instant::now();
-        while !servers[0]
-            .call("editor.status.get", json!({}))
-            .await
-            .is_ok_and(|status| status["scanning"] == false)
-        {
-            anyhow::ensure!(started.elapsed() < 60 * PAUSE, "the editor did not connect");
-            sleep(PAUSE / 10).await;
-        }
+        servers[0].await_editor().await?;
         servers[0].call("editor.scene.open", json!({"path": "set0/actor1.tscn"})).await?;
         println!("\n| With the editor, median ms | stdio | HTTP |\n|---|--:|--:|");
         let nudge =

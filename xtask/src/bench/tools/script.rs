@@ -3,12 +3,7 @@
 //! A line is `TOOL ARGUMENTS`, in which `$NAME` stands for a value. Before it, `+` marks one that is not timed, `!` one
 //! that cannot be repeated, and `NAME=/POINTER` keeps a part of its answer; `*` as the name keeps every member.
 
-use std::{
-    collections::HashMap,
-    path::Path,
-    process::Stdio,
-    time::{Duration, Instant},
-};
+use std::{collections::HashMap, path::Path, process::Stdio};
 
 use anyhow::{Context, ensure};
 use serde_json::{Map, Value, json};
@@ -132,16 +127,6 @@ impl<'b> Script<'b> {
         editor.args(["--editor", "--audio-driver", "Dummy", "--path"]).arg(self.folder);
         editor.env("DISPLAY", format!(":{}", display.context("Xvfb has ended")?));
         self.programs.push(editor.stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true).spawn()?);
-        let started = Instant::now();
-        while !self
-            .server
-            .call("editor.status.get", json!({}))
-            .await
-            .is_ok_and(|status| status["scanning"] == false)
-        {
-            ensure!(started.elapsed().as_secs() < 300, "the editor did not connect");
-            tokio::time::sleep(Duration::from_millis(200)).await;
-        }
-        Ok(())
+        self.server.await_editor().await
     }
 }
